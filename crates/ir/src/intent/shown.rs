@@ -1,0 +1,72 @@
+//! Steps as `parse` and `check` report them: literals are plain JSON, and a fan-out over a literal list is unrolled.
+
+use serde::Serialize;
+
+use super::{FanOut, Intent, Step};
+use crate::{Arguments, Expr, ExprKind};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ShownStep {
+    pub label: Option<String>,
+    pub op: String,
+    pub args: Arguments,
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub fan_out: Option<FanOut>,
+    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Expr>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+}
+
+impl Intent {
+    pub fn shown(&self) -> Vec<ShownStep> {
+        self.steps.iter().flat_map(unrolled).collect()
+    }
+}
+
+fn unrolled(step: &Step) -> Vec<ShownStep> {
+    match &step.fan_out {
+        Some(FanOut { item, list: Expr { kind: ExprKind::List(items), .. }, .. }) => (items.iter().enumerate())
+            .map(|(index, value)| ShownStep {
+                label: step.label().map(|label| format!("{label}[{index}]")),
+                fan_out: None,
+                ..shown(step, &|name| (name == item).then(|| value.clone()))
+            })
+            .collect(),
+        _ => vec![shown(step, &|_| None)],
+    }
+}
+
+fn shown(step: &Step, item: &dyn Fn(&str) -> Option<Expr>) -> ShownStep {
+    let filled = |expr: &Expr| {
+        let mut expr = expr.clone();
+        expr.substitute(item);
+        expr.erased()
+    };
+    let plain = |expr: Expr| match expr.free_names().is_empty().then(|| expr.evaluate(&Arguments::new())) {
+        Some(Ok(value)) => value,
+        _ => expr.to_json(),
+    };
+    ShownStep {
+        label: step.label().map(str::to_owned),
+        op: step.op.text.clone(),
+        args: step.args.iter().map(|arg| (arg.name.text.clone(), plain(filled(&arg.value)))).collect(),
+        fan_out: step.fan_out.clone(),
+        guard: step.guard.as_ref().map(filled),
+        after: step.after.iter().map(|label| label.text.clone()).collect(),
+    }
+}
+
+impl Expr {
+    /// The same expression with no domain types.
+    pub(crate) fn erased(mut self) -> Expr {
+        fn erase(expr: &mut Expr) {
+            while let ExprKind::Domain(_, inner) = &expr.kind {
+                *expr = (**inner).clone();
+            }
+            expr.children_mut().into_iter().for_each(erase);
+        }
+        erase(&mut self);
+        self
+    }
+}

@@ -1,0 +1,176 @@
+//! From a valid intent to a plan.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use indexmap::IndexMap;
+use intentc_base::Hash;
+use serde_json::Value;
+
+use super::{Downgrade, Lookup, Plan, PlanStep, Sequencer};
+use crate::identity::VERSION;
+use crate::scanner::continues_word;
+use crate::{Effect, Expr, ExprKind, FanOut, Step, Type, ValidIntent, Vocabulary, is_label};
+
+pub fn compile(valid: &ValidIntent) -> Plan {
+    let vocabulary = valid.vocabulary();
+    let mut compiler = Compiler { vocabulary, steps: Vec::new(), places: HashMap::new(), hashes: HashMap::new() };
+    let mut sequencer = Sequencer::new(vocabulary);
+    let mut reads: HashMap<Hash, usize> = HashMap::new();
+    let labels = labels(valid);
+    for ((step, identity), label) in valid.ordered_steps().zip(&labels) {
+        let index = compiler.steps.len();
+        let is_read = vocabulary.operations()[&step.op.text].effect == Effect::Read;
+        let place = if is_read { *reads.entry(identity).or_insert(index) } else { index };
+        if place == index {
+            let compiled = compiler.step(step, label, sequencer.follows(&step.op.text));
+            compiler.hashes.insert(label, compiled.hash);
+            compiler.steps.push(compiled);
+            sequencer.push(&step.op.text, index);
+        } else {
+            compiler.steps[place].merged.push(label.clone());
+        }
+        compiler.places.insert(label, place);
+    }
+    let steps = compiler.steps;
+    let inputs: IndexMap<_, _> =
+        valid.intent().inputs.iter().map(|input| (input.name.text.clone(), input.ty.clone())).collect();
+    let used = steps
+        .iter()
+        .flat_map(|step| step.lookups.iter().map(|lookup| lookup.op.as_str()).chain([step.op.as_str()]))
+        .collect();
+    Plan {
+        version: VERSION,
+        downgrades: steps.iter().flat_map(|step| downgrades(step, vocabulary)).collect(),
+        vocabulary: vocabulary.slice(&used, inputs.values()),
+        inputs,
+        steps,
+    }
+}
+
+/// A label for each step in order: its own, or one made from its operation's name.
+fn labels(valid: &ValidIntent) -> Vec<String> {
+    let intent = valid.intent();
+    let mut taken: HashSet<String> = intent.inputs.iter().map(|input| input.name.text.clone()).collect();
+    for step in &intent.steps {
+        taken.extend(
+            step.label()
+                .into_iter()
+                .chain(step.fan_out.as_ref().map(|fan_out| fan_out.item.as_str()))
+                .map(str::to_owned),
+        );
+    }
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    let mut invent = |op: &str| {
+        let word: String = op.chars().map(|c| if continues_word(c) { c } else { '_' }).collect();
+        let stem = if is_label(&word) { word } else { format!("step_{word}") };
+        let count = counts.entry(stem.clone()).or_default();
+        loop {
+            *count += 1;
+            let label = if *count == 1 { stem.clone() } else { format!("{stem}_{count}") };
+            if taken.insert(label.clone()) {
+                return label;
+            }
+        }
+    };
+    valid.ordered_steps().map(|(step, _)| step.label().map_or_else(|| invent(&step.op.text), str::to_owned)).collect()
+}
+
+struct Compiler<'a> {
+    vocabulary: &'a Vocabulary,
+    steps: Vec<PlanStep>,
+    /// The step that each label has become.
+    places: HashMap<&'a str, usize>,
+    hashes: HashMap<&'a str, Hash>,
+}
+
+impl Compiler<'_> {
+    fn step(&self, step: &Step, label: &str, mut follows: Vec<usize>) -> PlanStep {
+        let params = &self.vocabulary.operations()[&step.op.text].params;
+        let mut args: IndexMap<_, _> =
+            step.args.iter().map(|arg| (arg.name.text.clone(), self.operand(&arg.value))).collect();
+        args.sort_by_cached_key(|name, _| params.get_index_of(name));
+        let needs: BTreeSet<usize> =
+            step.mentions().into_iter().filter_map(|name| self.places.get(name).copied()).collect();
+        follows.retain(|index| !needs.contains(index));
+        let mut compiled = PlanStep {
+            label: label.to_owned(),
+            hash: Hash::of_bytes(&[]),
+            op: step.op.text.clone(),
+            lookups: self.lookups(&step.op.text, &args),
+            args,
+            fan_out: step
+                .fan_out
+                .as_ref()
+                .map(|fan_out| FanOut { list: self.operand(&fan_out.list), ..fan_out.clone() }),
+            guard: step.guard.as_ref().map(|guard| self.operand(guard)),
+            needs: needs.into_iter().collect(),
+            follows,
+            merged: Vec::new(),
+        };
+        compiled.hash = compiled.parts(&self.steps).hash(&self.hashes, BTreeSet::new());
+        compiled
+    }
+
+    fn operand(&self, expr: &Expr) -> Expr {
+        let mut operand = expr.clone().erased();
+        operand.substitute(&|name| self.places.get(name).map(|place| Expr::name(&self.steps[*place].label)));
+        spell_whole_numbers(&mut operand);
+        operand
+    }
+
+    /// How to read again each entity that a precondition of `op` looks at.
+    fn lookups(&self, op: &str, args: &IndexMap<String, Expr>) -> Vec<Lookup> {
+        let vocabulary = self.vocabulary;
+        let operation = &vocabulary.operations()[op];
+        let judged: BTreeSet<&str> =
+            operation.requires.iter().flat_map(|condition| condition.that.free_names()).collect();
+        let lookup = |(name, operand): (&String, &Expr)| {
+            let ty = vocabulary.without_null(&operation.params[name].ty);
+            let read =
+                if let ExprKind::Name(label) = &operand.kind { self.places.get(label.as_str()).copied() } else { None }
+                    .filter(|index| {
+                        vocabulary.operations()[&self.steps[*index].op].effect == Effect::Read
+                            && self.steps[*index].fan_out.is_none()
+                    });
+            let by_key = vocabulary.resolvers().filter(|resolver| *resolver.entity == ty).find_map(|resolver| {
+                let id = operand.clone().field(&vocabulary.key_field(resolver)?);
+                Some((resolver.operation.to_owned(), IndexMap::from([(resolver.param.to_owned(), id)])))
+            });
+            let same_read = || read.map(|index| (self.steps[index].op.clone(), self.steps[index].args.clone()));
+            let (op, args) = by_key.or_else(same_read)?;
+            Some(Lookup { name: name.clone(), op, args, unless_fresh: read })
+        };
+        args.iter()
+            .filter(|(name, operand)| judged.contains(name.as_str()) && operand.constant().is_none())
+            .filter_map(lookup)
+            .collect()
+    }
+}
+
+/// 5.0 and 5 hash alike, so they must be sent alike.
+fn spell_whole_numbers(expr: &mut Expr) {
+    if let ExprKind::Literal(value) = &mut expr.kind
+        && let Some(float) =
+            value.as_f64().filter(|float| value.is_f64() && float.fract() == 0.0 && float.abs() < 2f64.powi(53))
+    {
+        *value = Value::from(float as i64);
+    }
+    expr.children_mut().into_iter().for_each(spell_whole_numbers);
+}
+
+fn downgrades(step: &PlanStep, vocabulary: &Vocabulary) -> Vec<Downgrade> {
+    let params = &vocabulary.operations()[&step.op].params;
+    let of_param = |param: &String| {
+        let downgrade = |name: &str| {
+            let wire = vocabulary.shapes(&Type::Named(name.to_owned())).into_iter().map(|shape| match shape {
+                Type::Record { .. } => "record".to_owned(),
+                Type::List(..) => "list".to_owned(),
+                scalar => scalar.to_string(),
+            });
+            let to = wire.collect::<Vec<_>>().join(" | ");
+            Downgrade { step: step.label.clone(), param: param.clone(), from: name.to_owned(), to }
+        };
+        vocabulary.domain_types_in(&params[param].ty).into_iter().map(downgrade).collect::<Vec<_>>()
+    };
+    step.args.keys().flat_map(of_param).collect()
+}

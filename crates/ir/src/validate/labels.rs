@@ -1,0 +1,26 @@
+//! `duplicate-label`, `unknown-reference`: two steps or inputs share a name, or `after` names no step.
+//!
+//! A reference must mean one thing. Rename one of the two, or correct the label.
+
+use std::collections::HashSet;
+
+use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
+
+use super::Subject;
+
+pub(super) fn check(subject: &Subject, faults: &mut Diagnostics) {
+    let steps = &subject.intent.steps;
+    let mut seen = HashSet::new();
+    for name in subject.intent.inputs.iter().map(|input| &input.name).chain(steps.iter().flat_map(|step| &step.label)) {
+        if !seen.insert(&name.text) {
+            let fault = Diagnostic::error("duplicate-label", format!("`{}` is defined twice", name.text));
+            faults.push(fault.at(name.span).help("give this one another name"));
+        }
+    }
+    for label in
+        steps.iter().flat_map(|step| &step.after).filter(|label| !subject.labelled.contains_key(label.text.as_str()))
+    {
+        let fault = Diagnostic::error("unknown-reference", format!("no step is labelled `{}`", label.text));
+        faults.push(fault.at(label.span).help(did_you_mean(&label.text, steps.iter().filter_map(|step| step.label()))));
+    }
+}

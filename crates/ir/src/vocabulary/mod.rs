@@ -1,0 +1,203 @@
+//! The closed set of operations, and the types that they speak of.
+
+mod admit;
+mod condition;
+mod extension;
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::types::Table;
+use crate::{Field, Type};
+pub use condition::Condition;
+pub use extension::Extension;
+
+/// A consistent vocabulary. [`Vocabulary::extended`] is the only way to put anything in one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Vocabulary {
+    types: IndexMap<String, TypeDef>,
+    operations: IndexMap<String, Operation>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypeDef {
+    pub ty: Type,
+    pub description: Option<String>,
+    /// Only another name for `ty`, and no domain type.
+    pub alias: bool,
+    /// Overrides what [`Vocabulary::is_identifier`] would conclude.
+    pub identifier: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Read,
+    /// A write that may be retried.
+    Idempotent,
+    #[default]
+    Write,
+    /// A gate of a contract. No user's vocabulary can declare it.
+    Check,
+}
+
+impl Effect {
+    pub fn writes(self) -> bool {
+        matches!(self, Effect::Idempotent | Effect::Write)
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Operation {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// A step in plain words, with `{parameter}` for each operand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub says: Option<String>,
+    pub effect: Effect,
+    /// This read turns the id that it takes into the entity that it returns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resolves: bool,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub params: IndexMap<String, Field>,
+    pub returns: Type,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ensures: Vec<Condition>,
+    /// Operations that this one need not keep its place among.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub independent_of: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backend: Option<String>,
+    /// How the backend is to make the call. Only the backend reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<Value>,
+}
+
+impl Operation {
+    fn types(&self) -> impl Iterator<Item = &Type> {
+        self.params.values().map(|param| &param.ty).chain([&self.returns])
+    }
+}
+
+/// A read that turns an id into an entity.
+#[derive(Clone, Copy, Debug)]
+pub struct Resolver<'a> {
+    pub operation: &'a str,
+    pub param: &'a str,
+    pub id: &'a Type,
+    pub entity: &'a Type,
+}
+
+impl Vocabulary {
+    pub fn types(&self) -> &IndexMap<String, TypeDef> {
+        &self.types
+    }
+
+    pub fn operations(&self) -> &IndexMap<String, Operation> {
+        &self.operations
+    }
+
+    pub fn resolvers(&self) -> impl Iterator<Item = Resolver<'_>> {
+        self.operations.iter().filter(|(_, operation)| operation.resolves).filter_map(|(name, operation)| {
+            let (param, id) = operation.params.iter().find(|(_, param)| !param.optional)?;
+            Some(Resolver { operation: name, param, id: &id.ty, entity: &operation.returns })
+        })
+    }
+
+    /// The first read that gives an `entity` for its id.
+    pub fn resolver_of(&self, entity: &Type) -> Option<Resolver<'_>> {
+        self.resolvers().find(|resolver| resolver.entity == entity)
+    }
+
+    /// The field in which an entity carries the id that `resolver` takes.
+    pub fn key_field(&self, resolver: Resolver) -> Option<String> {
+        let fields = self.fields(resolver.entity).into_iter();
+        let mut ids: Vec<String> = fields.filter(|(_, field)| field.ty == *resolver.id).map(|(name, _)| name).collect();
+        match ["id", resolver.param].into_iter().rfind(|name| ids.iter().any(|id| id == name)) {
+            Some(name) => Some(name.to_owned()),
+            None => ids.pop().filter(|_| ids.is_empty()),
+        }
+    }
+
+    /// Whether values of `ty` name something, so that a model may copy one but never make one up.
+    pub fn is_identifier(&self, ty: &Type) -> bool {
+        let by_format = || match self.underlying(ty) {
+            Type::String(rules) => {
+                matches!(rules.format.as_deref(), Some("email" | "uuid" | "uri" | "url" | "hostname"))
+            }
+            _ => false,
+        };
+        let Type::Named(name) = ty else { return by_format() };
+        self.types.get(name).and_then(|definition| definition.identifier).unwrap_or_else(|| {
+            let by_name = ["Id", "ID", "_id", "Email", "EmailAddress"].iter().any(|ending| name.ends_with(ending));
+            by_name || by_format() || self.resolvers().any(|resolver| resolver.id == ty)
+        })
+    }
+
+    pub(crate) fn independent(&self, a: &str, b: &str) -> bool {
+        let declares =
+            |a: &str, b: &str| self.operations.get(a).is_some_and(|operation| operation.independent_of.contains(b));
+        declares(a, b) || declares(b, a)
+    }
+
+    /// Only the named operations, with the types that they and `types` reach.
+    pub(crate) fn slice<'a>(
+        &'a self,
+        operations: &BTreeSet<&str>,
+        types: impl Iterator<Item = &'a Type>,
+    ) -> Vocabulary {
+        let used = || operations.iter().filter_map(|name| self.operations.get_key_value(*name));
+        let names = self.reachable(used().flat_map(|(_, operation)| operation.types()).chain(types));
+        let trimmed = |(name, operation): (&String, &Operation)| {
+            let mut operation = operation.clone();
+            operation.independent_of.retain(|other| operations.contains(other.as_str()));
+            (name.clone(), operation)
+        };
+        Vocabulary {
+            types: names
+                .into_iter()
+                .filter_map(|name| Some((name.to_owned(), self.types.get(name)?.clone())))
+                .collect(),
+            operations: used().map(trimmed).collect(),
+        }
+    }
+}
+
+/// A stored vocabulary passes the same check as any other.
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Vocabulary, D::Error> {
+        Vocabulary::built_in(Extension::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Serialize for TypeDef {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut table = Table::of(&self.ty);
+        (table.description, table.alias, table.identifier) =
+            (self.description.clone(), self.alias.then_some(true), self.identifier);
+        table.write(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for TypeDef {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<TypeDef, D::Error> {
+        Table::read(deserializer, |mut table| {
+            let (description, alias, identifier) =
+                (table.description.take(), table.alias.take(), table.identifier.take());
+            Ok(TypeDef { ty: table.into_type()?, description, alias: alias.unwrap_or(false), identifier })
+        })
+    }
+}
