@@ -1,0 +1,33 @@
+//! All of the crate's unsafe code, behind safe functions: mapping a file, viewing bytes as blocks, and AVX2 kernels.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx2;
+
+use std::fs::File;
+
+use candle_core::quantized::GgmlType;
+use memmap2::Mmap;
+
+/// The vector instructions that the model uses on this processor.
+pub fn vector_instructions() -> &'static str {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::Avx2::detect().is_some() {
+        return "AVX2";
+    }
+    if cfg!(target_feature = "neon") { "NEON" } else { "none" }
+}
+
+pub(crate) fn map(file: &File) -> std::io::Result<Mmap> {
+    // SAFETY: the store replaces models by renaming and never writes in place. The manual tells users not to overwrite
+    // their own GGUF file while it is in use.
+    unsafe { Mmap::map(file) }
+}
+
+/// Views aligned bytes as candle's blocks, which candle itself offers only by copying.
+pub(crate) fn blocks<T: GgmlType>(bytes: &[u8]) -> &[T] {
+    // SAFETY: every GgmlType is a `repr(C)` record of numbers, for which any bytes are valid.
+    let (before, blocks, after) = unsafe { bytes.align_to::<T>() };
+    assert!(before.is_empty() && after.is_empty(), "tensors are checked for alignment when a file is opened");
+    blocks
+}
