@@ -57,6 +57,18 @@ impl Parts<'_> {
     }
 }
 
+/// Tells apart equal steps that are both run: a reference to one is not a reference to the other.
+#[derive(Default)]
+pub(crate) struct Repeats(HashMap<Hash, usize>);
+
+impl Repeats {
+    pub fn distinct(&mut self, identity: Hash) -> Hash {
+        let count = self.0.entry(identity).or_default();
+        *count += 1;
+        if *count == 1 { identity } else { Hash::of("repeat", VERSION, &(identity, *count)) }
+    }
+}
+
 /// Spells expressions with no label and no variable's name in them.
 struct Spelling<'a> {
     targets: &'a HashMap<&'a str, Hash>,

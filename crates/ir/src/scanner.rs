@@ -105,6 +105,17 @@ impl<'a> Scanner<'a> {
         self.at
     }
 
+    /// Whether a line ends between the last thing read and the next.
+    pub fn on_later_line(&self) -> bool {
+        self.text[self.last_end..self.at].contains(ends_line)
+    }
+
+    /// The space before the line that holds `offset`.
+    pub fn indentation(&self, offset: usize) -> &'a str {
+        let line = self.text[..offset].rsplit(ends_line).next().unwrap_or_default();
+        &line[..line.len() - line.trim_start().len()]
+    }
+
     pub fn since(&self, start: usize) -> Span {
         Span { start, end: self.last_end }
     }

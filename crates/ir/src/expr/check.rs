@@ -1,4 +1,4 @@
-//! Whether an expression fits the type that its place wants, and the domain types that plain JSON takes from its place.
+//! Whether an expression fits the type that its place wants.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use super::{Expr, ExprKind, Typer};
 use crate::{Field, Type, Vocabulary};
 
 impl Expr {
-    fn is_written_out(&self) -> bool {
+    pub(super) fn is_written_out(&self) -> bool {
         matches!(self.kind, ExprKind::Literal(_) | ExprKind::List(_) | ExprKind::Record(_))
     }
 }
@@ -57,6 +57,10 @@ impl Typer<'_> {
     /// If no alternative fits, reports the faults against the nearest one of the value's own kind.
     fn check_alternatives(&mut self, expr: &Expr, wanted: &Type, place: &str) {
         let vocabulary = self.vocabulary;
+        let key = (std::ptr::from_ref(expr), std::ptr::from_ref(wanted));
+        if let Some(faults) = self.tried.get(&key) {
+            return self.faults.extend(faults.iter().cloned());
+        }
         let earlier = std::mem::take(&mut self.faults);
         let mut nearest: Option<Diagnostics> = None;
         for alternative in vocabulary.alternatives(wanted).into_iter().filter(|ty| vocabulary.could_hold(ty, expr)) {
@@ -67,11 +71,13 @@ impl Typer<'_> {
                 break;
             }
         }
-        self.faults = earlier;
         match nearest {
             Some(faults) => self.faults.extend(faults),
             None => self.mismatch(expr, &plain_type(expr), wanted, place),
         }
+        let faults = std::mem::replace(&mut self.faults, earlier);
+        self.faults.extend(faults.iter().cloned());
+        self.tried.insert(key, faults);
     }
 
     fn check_record(
@@ -148,52 +154,9 @@ fn plain_type(expr: &Expr) -> Type {
 
 impl Vocabulary {
     /// Whether `ty` has values of the same JSON kind as the written-out `expr`.
-    fn could_hold(&self, ty: &Type, expr: &Expr) -> bool {
+    pub(super) fn could_hold(&self, ty: &Type, expr: &Expr) -> bool {
         let kind = plain_type(expr);
         kind == *ty || self.shapes(ty).iter().any(|shape| *shape == Type::Any || shape.same_kind(&kind))
-    }
-
-    /// Gives each bare literal in `expr` the domain type that its place in `wanted` has.
-    pub fn annotate(&self, expr: Expr, wanted: &Type) -> Expr {
-        if !expr.is_written_out() {
-            return expr;
-        }
-        let span = expr.span;
-        let kind = match (self.unalias(wanted), expr.kind) {
-            (Type::Named(name), kind) if self.types().contains_key(name) => {
-                ExprKind::Domain(name.clone(), self.annotate(Expr { kind, span }, &self.types()[name].ty).into())
-            }
-            (Type::Union(_), kind) => return self.annotate_alternatives(Expr { kind, span }, wanted),
-            (Type::List(item, _), ExprKind::List(items)) => {
-                ExprKind::List(items.into_iter().map(|value| self.annotate(value, item)).collect())
-            }
-            (Type::Record { fields, rest }, ExprKind::Record(members)) => {
-                let annotated = members.into_iter().map(|(key, value)| {
-                    let value = self.annotate(
-                        value,
-                        fields.get(&key).map(|field| &field.ty).or(rest.as_deref()).unwrap_or(&Type::Any),
-                    );
-                    (key, value)
-                });
-                ExprKind::Record(annotated.collect())
-            }
-            (_, kind) => kind,
-        };
-        Expr { kind, span }
-    }
-
-    /// A literal that fits as it is, or that fits two domain types, is left bare: the second must not be guessed.
-    fn annotate_alternatives(&self, expr: Expr, wanted: &Type) -> Expr {
-        let mut readings: Vec<(Expr, &Type)> = (self.alternatives(wanted).into_iter())
-            .filter(|ty| self.could_hold(ty, &expr))
-            .map(|ty| (self.annotate(expr.clone(), ty), ty))
-            .collect();
-        if readings.len() > 1 {
-            let unknown = expr.free_names().into_iter().map(|name| (name.to_owned(), None)).collect();
-            readings.retain(|(reading, ty)| self.faults_of(reading, ty, "", &unknown).is_empty());
-            readings.dedup_by(|a, b| a.0 == b.0);
-        }
-        if readings.len() == 1 { readings.remove(0).0 } else { expr }
     }
 
     pub(crate) fn faults_of(

@@ -9,6 +9,7 @@ use intentc_base::shorten;
 use serde_json::{Number, Value};
 
 use super::{Binary, Expr, ExprKind, Function, Macro};
+use crate::types::is_exactly_whole;
 use crate::{Arguments, Pattern};
 
 /// Nodes visited plus values and bytes built, for one expression.
@@ -165,7 +166,7 @@ impl<'a> Evaluator<'a> {
         fn find<'v>(whole: &'v Value, key: &Value) -> Option<&'v Value> {
             match key {
                 Value::String(name) => whole.get(name),
-                index => whole.get(usize::try_from(index.as_u64()?).ok()?),
+                index => whole.get(usize::try_from(one_spelling(index.as_number()?).as_u64()?).ok()?),
             }
         }
         let found = match self.value(base)? {
@@ -228,7 +229,8 @@ impl<'a> Evaluator<'a> {
                     self.spend(weight(part))?;
                     match part {
                         Value::String(part) => text.push_str(part),
-                        Value::Number(_) | Value::Bool(_) => text.push_str(&part.to_string()),
+                        Value::Number(part) => text.push_str(&one_spelling(part).to_string()),
+                        Value::Bool(part) => text.push_str(&part.to_string()),
                         _ => return unfit(operand, part, "a string, a number or a boolean"),
                     }
                 }
@@ -251,18 +253,26 @@ impl<'a> Evaluator<'a> {
         let whole = self.value(list)?;
         let Value::Array(items) = &*whole else { return unfit(list, &whole, "a list") };
         let mut kept = Vec::new();
+        let mut first_fault = None;
         for item in items {
             let inner = Evaluator { scope: &Bound { name, value: item, outer: self.scope }, work: self.work };
             match how {
                 Macro::Map => kept.push(self.copy(inner.value(body)?)?),
-                Macro::All if !inner.truth(body)? => return owned(false),
-                Macro::Exists if inner.truth(body)? => return owned(true),
+                // As with `&&` and `||`, an item that settles the answer outweighs a fault on another.
+                Macro::All | Macro::Exists => match inner.truth(body) {
+                    Ok(holds) if holds == (how == Macro::Exists) => return owned(holds),
+                    Ok(_) => {}
+                    Err(fault) => {
+                        self.spend(100)?;
+                        first_fault.get_or_insert(fault);
+                    }
+                },
                 Macro::Filter | Macro::One if inner.truth(body)? => kept.push(self.copy(Cow::Borrowed(item))?),
                 _ => {}
             }
         }
         match how {
-            Macro::All | Macro::Exists => owned(how == Macro::All),
+            Macro::All | Macro::Exists => first_fault.map_or_else(|| owned(how == Macro::All), Err),
             Macro::Filter | Macro::Map => owned(kept),
             Macro::One if kept.len() == 1 => owned(kept.remove(0)),
             Macro::One => {
@@ -277,9 +287,16 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// JSON does not tell 7 from 7.0, so neither may a result: `/` is true division, and `%` takes whole numbers.
+/// 5.0 as 5. Numbers that hash alike must be sent and shown alike, so this takes the digits that a hash takes.
+pub(crate) fn one_spelling(number: &Number) -> Number {
+    let whole = number.as_f64().filter(|_| number.is_f64()).and_then(|float| (float + 0.0).to_string().parse().ok());
+    whole.and_then(Number::from_i128).unwrap_or_else(|| number.clone())
+}
+
+/// JSON does not tell 7 from 7.0, so neither may a result: `/` is true division.
 fn arithmetic(operator: Binary, a: &Number, b: &Number) -> Option<Number> {
-    if let (Some(a), Some(b)) = (a.as_i128(), b.as_i128()) {
+    let exact = |number: &Number| Some(one_spelling(number)).filter(|_| is_exactly_whole(number))?.as_i128();
+    if let (Some(a), Some(b)) = (exact(a), exact(b)) {
         match operator {
             Binary::Add => return Number::from_i128(a + b),
             Binary::Subtract => return Number::from_i128(a - b),

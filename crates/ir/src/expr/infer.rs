@@ -5,20 +5,25 @@ use std::collections::HashMap;
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
 use serde_json::Value;
 
-use super::{Binary, Expr, ExprKind, Function, Macro};
+use super::{Binary, Expr, ExprKind, Function, MAX_SUGGESTIONS, Macro};
 use crate::{Field, Pattern, Type, Vocabulary};
+
+/// Each `map` can double the size of a type.
+const MAX_TYPE_PARTS: usize = 50_000;
 
 pub(crate) struct Typer<'a> {
     pub(super) vocabulary: &'a Vocabulary,
     /// `None` for a name whose own definition is at fault.
     pub(super) names: &'a HashMap<String, Option<Type>>,
     pub(super) bound: Vec<(String, Option<Type>)>,
+    /// What each union said of each expression. Without it, alternatives that share a field cost 2^depth.
+    pub(super) tried: HashMap<(*const Expr, *const Type), Diagnostics>,
     pub faults: Diagnostics,
 }
 
 impl<'a> Typer<'a> {
     pub fn new(vocabulary: &'a Vocabulary, names: &'a HashMap<String, Option<Type>>) -> Typer<'a> {
-        Typer { vocabulary, names, bound: Vec::new(), faults: Diagnostics::default() }
+        Typer { vocabulary, names, bound: Vec::new(), tried: HashMap::new(), faults: Diagnostics::default() }
     }
 
     /// Runs `inside` with `name` standing for an item of `list`.
@@ -120,7 +125,14 @@ impl<'a> Typer<'a> {
             ExprKind::Call(function, operands) => self.call(*function, operands),
             ExprKind::Each { how, list, item, body } => self.with_item(item, list, |typer, item| {
                 if *how == Macro::Map {
-                    return typer.infer(body).map(Type::list);
+                    let mapped = typer.infer(body)?;
+                    let mut parts = 0;
+                    mapped.walk(&mut |_| parts += 1);
+                    if parts > MAX_TYPE_PARTS {
+                        let fault = Diagnostic::error("limit-exceeded", "this builds too large a value");
+                        return typer.fault(fault.at(body.span).help("keep only the fields that are needed"));
+                    }
+                    return Some(Type::list(mapped));
                 }
                 typer.boolean(body);
                 match how {
@@ -145,6 +157,10 @@ impl<'a> Typer<'a> {
         if let Some(ty) = bound.or_else(|| self.names.get(name)) {
             return ty.clone();
         }
+        let fault = Diagnostic::error("unknown-reference", format!("nothing is called `{name}`")).at(expr.span);
+        if self.faults.len() >= MAX_SUGGESTIONS {
+            return self.fault(fault);
+        }
         let mut known: Vec<&str> =
             self.names.keys().chain(self.bound.iter().map(|(name, _)| name)).map(String::as_str).collect();
         known.sort_unstable();
@@ -153,9 +169,7 @@ impl<'a> Typer<'a> {
             "None" => "write `null`".to_owned(),
             _ => format!("{}; text goes in quotes", did_you_mean(name, known)).replace("?;", "?"),
         };
-        self.fault(
-            Diagnostic::error("unknown-reference", format!("nothing is called `{name}`")).at(expr.span).help(help),
-        )
+        self.fault(fault.help(help))
     }
 
     fn domain(&mut self, expr: &Expr, name: &str, value: &Expr) -> Option<Type> {
@@ -197,18 +211,20 @@ impl<'a> Typer<'a> {
                 self.same_kind(expr, &a?, &b?);
             }
             Binary::In => {
-                let (member, whole) = (self.infer(left), self.infer(right));
-                let (member, whole) = (member?, whole?);
-                match (&right.kind, self.vocabulary.item_type(&whole)) {
-                    (ExprKind::List(items), _) => {
-                        for item in items {
-                            let ty = self.infer(item)?;
-                            self.comparable(item, (left, &member), (item, &ty));
+                let member = self.infer(left);
+                if let ExprKind::List(items) = &right.kind {
+                    for item in items {
+                        if let (Some(member), Some(ty)) = (&member, self.infer(item)) {
+                            self.comparable(item, (left, member), (item, &ty));
                         }
                     }
-                    (_, Some(item)) => self.comparable(expr, (left, &member), (right, &item)),
-                    (_, None) if self.vocabulary.is_map(&whole) => self.same_kind(expr, &member, &Type::string()),
-                    (_, None) => return self.refuse(right, &whole, "a list or a map"),
+                    return Some(Type::Boolean);
+                }
+                let (whole, member) = (self.infer(right)?, member?);
+                match self.vocabulary.item_type(&whole) {
+                    Some(item) => self.comparable(expr, (left, &member), (right, &item)),
+                    None if self.vocabulary.is_map(&whole) => self.same_kind(expr, &member, &Type::string()),
+                    None => return self.refuse(right, &whole, "a list or a map"),
                 }
             }
             _ => return self.arithmetic(operator, left, right),
@@ -292,7 +308,8 @@ impl<'a> Typer<'a> {
                     (function, operands)
                     && let Err(why) = Pattern::new(pattern).finds("")
                 {
-                    self.faults.push(Diagnostic::error("bad-pattern", why).at(*span));
+                    self.faults
+                        .push(Diagnostic::error("bad-pattern", why).at(*span).help("correct the regular expression"));
                 }
                 Some(Type::Boolean)
             }

@@ -1,5 +1,6 @@
 //! The one expression language of operands, guards and conditions: a typed subset of CEL, with literals of domain types.
 
+mod annotate;
 mod check;
 mod eval;
 mod infer;
@@ -13,12 +14,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 pub use eval::{EvalError, Scope};
-pub(crate) use eval::{compare_numbers, equal};
+pub(crate) use eval::{compare_numbers, equal, one_spelling};
 pub(crate) use infer::Typer;
 pub(crate) use parse::expression;
 
 /// The name under which an intent sees the context's values.
 pub(crate) const CONTEXT: &str = "context";
+
+/// A suggestion compares a name with every label, so only this many faults get one.
+pub(crate) const MAX_SUGGESTIONS: usize = 50;
 
 pub(crate) const KEYWORDS: [&str; 7] = ["true", "false", "null", "in", "if", "for", "after"];
 

@@ -47,7 +47,8 @@ impl Display for Expr {
                 write!(f, "{{{}}}", commas(members.iter().map(|(key, value)| format!("{}: {value}", quoted(key)))))
             }
             ExprKind::Not(operand) => write!(f, "!{}", operand.within(PREFIX)),
-            ExprKind::Negate(operand) => write!(f, "-{}", operand.within(POSTFIX)),
+            ExprKind::Negate(operand) if matches!(operand.kind, ExprKind::Literal(_)) => write!(f, "-({operand})"),
+            ExprKind::Negate(operand) => write!(f, "-{}", operand.within(PREFIX)),
             ExprKind::Binary(operator, left, right) => {
                 let tightness = operator.tightness();
                 write!(f, "{} {} {}", left.within(tightness), operator.symbol(), right.within(tightness + 1))

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Expr, Type, Vocabulary};
 pub use shown::ShownStep;
+pub(crate) use text::as_label;
 
 /// Equal when it says the same thing in the same words; spans do not count.
 #[derive(Clone, Debug, Default, PartialEq)]

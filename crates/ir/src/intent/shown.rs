@@ -1,8 +1,10 @@
 //! Steps as `parse` and `check` report them: literals are plain JSON, and a fan-out over a literal list is unrolled.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{FanOut, Intent, Step};
+use crate::expr::one_spelling;
 use crate::{Arguments, Expr, ExprKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,13 +60,22 @@ fn shown(step: &Step, item: &dyn Fn(&str) -> Option<Expr>) -> ShownStep {
 }
 
 impl Expr {
-    /// The same expression with no domain types.
+    /// The same expression with no domain types and one spelling for each number, as the parser would read its text.
     pub(crate) fn erased(mut self) -> Expr {
         fn erase(expr: &mut Expr) {
             while let ExprKind::Domain(_, inner) = &expr.kind {
                 *expr = (**inner).clone();
             }
             expr.children_mut().into_iter().for_each(erase);
+            match &mut expr.kind {
+                ExprKind::Literal(Value::Number(number)) => *number = one_spelling(number),
+                ExprKind::Index(base, index) => {
+                    if let ExprKind::Literal(Value::String(name)) = &index.kind {
+                        expr.kind = ExprKind::Field(base.clone(), name.clone());
+                    }
+                }
+                _ => {}
+            }
         }
         erase(&mut self);
         self

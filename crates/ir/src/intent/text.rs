@@ -54,7 +54,7 @@ fn label(scanner: &mut Scanner) -> Parsed<Name> {
     name(scanner, "a name").and_then(as_label)
 }
 
-pub(super) fn as_label(name: Name) -> Parsed<Name> {
+pub(crate) fn as_label(name: Name) -> Parsed<Name> {
     match is_label(&name.text) {
         true => Ok(name),
         false => Err(Diagnostic::error("syntax", format!("`{}` cannot be used as a name", name.text))
@@ -64,6 +64,7 @@ pub(super) fn as_label(name: Name) -> Parsed<Name> {
 }
 
 fn step(scanner: &mut Scanner) -> Parsed<Step> {
+    let start = scanner.start();
     let mut step = Step { op: name(scanner, "a step such as `operation(name=value)`")?, ..Step::default() };
     if scanner.eat("=") {
         step.label = Some(as_label(step.op)?);
@@ -77,20 +78,27 @@ fn step(scanner: &mut Scanner) -> Parsed<Step> {
         })?;
         Ok(Argument { name, value: expression(scanner)? })
     })?;
-    while clause(scanner, &mut step)? {}
+    while clause(scanner, &mut step, start)? {}
     Ok(step)
 }
 
-/// Reads one `for`, `if` or `after`, which may be on a later line.
-fn clause(scanner: &mut Scanner, step: &mut Step) -> Parsed<bool> {
+/// Reads one `for`, `if` or `after`, which may be on a later line that is indented further than the step.
+fn clause(scanner: &mut Scanner, step: &mut Step, step_start: usize) -> Parsed<bool> {
     let mut ahead = scanner.clone();
     ahead.skip_blank_lines();
     let start = ahead.start();
+    let on_later_line = ahead.on_later_line();
     let Some(keyword) = ["for", "if", "after"].into_iter().find(|keyword| ahead.eat_keyword(keyword)) else {
         return Ok(false);
     };
     *scanner = ahead;
     let span = scanner.since(start);
+    // An `if` that heads a block, as in Python, would guard the step above it and leave the one below unguarded.
+    if on_later_line && scanner.indentation(start).len() <= scanner.indentation(step_start).len() {
+        return Err(Diagnostic::error("syntax", format!("it is not clear which step this `{keyword}` belongs to"))
+            .at(span)
+            .help(format!("write `{keyword} …` after its step: on the same line, or indented on the next")));
+    }
     let repeated = match keyword {
         "for" => step.fan_out.replace(fan_out(scanner)?).is_some(),
         "if" => step.guard.replace(expression(scanner)?).is_some(),

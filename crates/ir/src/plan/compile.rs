@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 use intentc_base::Hash;
-use serde_json::Value;
 
 use super::{Downgrade, Lookup, Plan, PlanStep, Sequencer};
 use crate::identity::VERSION;
@@ -14,7 +13,7 @@ use crate::{Effect, Expr, ExprKind, FanOut, Step, Type, ValidIntent, Vocabulary,
 pub fn compile(valid: &ValidIntent) -> Plan {
     let vocabulary = valid.vocabulary();
     let mut compiler = Compiler { vocabulary, steps: Vec::new(), places: HashMap::new(), hashes: HashMap::new() };
-    let mut sequencer = Sequencer::new(vocabulary);
+    let mut sequencer = Sequencer::new(valid.intent(), vocabulary);
     let mut reads: HashMap<Hash, usize> = HashMap::new();
     let labels = labels(valid);
     for ((step, identity), label) in valid.ordered_steps().zip(&labels) {
@@ -58,6 +57,14 @@ fn labels(valid: &ValidIntent) -> Vec<String> {
                 .chain(step.fan_out.as_ref().map(|fan_out| fan_out.item.as_str()))
                 .map(str::to_owned),
         );
+        // A merged read is referred to by the label of the first, which an item of the same name would capture.
+        for expr in step.expressions() {
+            expr.walk(&mut |part| {
+                if let ExprKind::Each { item, .. } = &part.kind {
+                    taken.insert(item.clone());
+                }
+            });
+        }
     }
     let mut counts: HashMap<String, usize> = HashMap::new();
     let mut invent = |op: &str| {
@@ -114,7 +121,6 @@ impl Compiler<'_> {
     fn operand(&self, expr: &Expr) -> Expr {
         let mut operand = expr.clone().erased();
         operand.substitute(&|name| self.places.get(name).map(|place| Expr::name(&self.steps[*place].label)));
-        spell_whole_numbers(&mut operand);
         operand
     }
 
@@ -132,12 +138,22 @@ impl Compiler<'_> {
                         vocabulary.operations()[&self.steps[*index].op].effect == Effect::Read
                             && self.steps[*index].fan_out.is_none()
                     });
-            let by_key = vocabulary.resolvers().filter(|resolver| *resolver.entity == ty).find_map(|resolver| {
-                let id = operand.clone().field(&vocabulary.key_field(resolver)?);
-                Some((resolver.operation.to_owned(), IndexMap::from([(resolver.param.to_owned(), id)])))
-            });
-            let same_read = || read.map(|index| (self.steps[index].op.clone(), self.steps[index].args.clone()));
-            let (op, args) = by_key.or_else(same_read)?;
+            let by_key = || {
+                let entity = vocabulary.unalias(&ty);
+                let mut resolvers = vocabulary.resolvers().filter(|found| vocabulary.unalias(found.entity) == entity);
+                resolvers.find_map(|resolver| {
+                    let id = operand.clone().field(&vocabulary.key_field(resolver)?);
+                    Some((resolver.operation.to_owned(), IndexMap::from([(resolver.param.to_owned(), id)])))
+                })
+            };
+            let source = read.map(|index| &self.steps[index]);
+            let again = |source: &PlanStep| (source.op.clone(), source.args.clone());
+            // A resolver is asked just what it was asked before: another may look in another place. Any other read
+            // may give a different thing next time, and a number or a list is a value that was chosen, not an entity.
+            let resolved = source.filter(|source| vocabulary.operations()[&source.op].resolves);
+            let is_record = || vocabulary.shapes(&ty).iter().all(|shape| matches!(shape, Type::Record { .. }));
+            let (op, args) =
+                resolved.map(again).or_else(by_key).or_else(|| source.filter(|_| is_record()).map(again))?;
             Some(Lookup { name: name.clone(), op, args, unless_fresh: read })
         };
         args.iter()
@@ -145,17 +161,6 @@ impl Compiler<'_> {
             .filter_map(lookup)
             .collect()
     }
-}
-
-/// 5.0 and 5 hash alike, so they must be sent alike.
-fn spell_whole_numbers(expr: &mut Expr) {
-    if let ExprKind::Literal(value) = &mut expr.kind
-        && let Some(float) =
-            value.as_f64().filter(|float| value.is_f64() && float.fract() == 0.0 && float.abs() < 2f64.powi(53))
-    {
-        *value = Value::from(float as i64);
-    }
-    expr.children_mut().into_iter().for_each(spell_whole_numbers);
 }
 
 fn downgrades(step: &PlanStep, vocabulary: &Vocabulary) -> Vec<Downgrade> {

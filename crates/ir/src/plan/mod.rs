@@ -2,6 +2,7 @@
 
 mod compile;
 mod order;
+mod stored;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,12 +11,13 @@ use intentc_base::Hash;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::identity::{self, Parts};
+use crate::identity::{self, Parts, Repeats};
 use crate::{Expr, FanOut, Operation, Type, Vocabulary};
 pub use compile::compile;
 pub(crate) use order::Sequencer;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "stored::Stored")]
 pub struct Plan {
     pub version: u32,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -28,6 +30,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PlanStep {
     pub label: String,
     pub hash: Hash,
@@ -86,6 +89,7 @@ impl Plan {
     pub fn hash(&self) -> Hash {
         let mut targets = HashMap::new();
         let mut identities: Vec<Hash> = Vec::new();
+        let mut repeats = Repeats::default();
         for step in &self.steps {
             let lookups = step.lookups.iter().map(|lookup| {
                 let fresh = lookup.unless_fresh.and_then(|index| identities.get(index).copied());
@@ -99,7 +103,7 @@ impl Plan {
                 Hash::of("lookup", identity::VERSION, &(&lookup.name, read.hash(&targets, BTreeSet::from_iter(fresh))))
             });
             let waits = step.follows.iter().chain(&step.needs).filter_map(|index| identities.get(*index).copied());
-            let identity = step.parts(&self.steps).hash(&targets, waits.chain(lookups).collect());
+            let identity = repeats.distinct(step.parts(&self.steps).hash(&targets, waits.chain(lookups).collect()));
             targets.insert(step.label.as_str(), identity);
             identities.push(identity);
         }

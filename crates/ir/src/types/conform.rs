@@ -1,7 +1,7 @@
 //! Whether plain JSON is a value of a type. Domain types are erased here: only their rules apply.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use intentc_base::{Diagnostic, Hash, nearest, quoted_list, shorten};
 use serde_json::{Number, Value};
@@ -47,9 +47,16 @@ impl Misfit {
     }
 }
 
+/// What each union said of each part of a value. Without it, alternatives that share a field cost 2^depth.
+type Verdicts = HashMap<(*const Value, *const Type), Result<(), Misfit>>;
+
 impl Vocabulary {
     /// Fields that a record does not declare are let through, because tools add fields to their results.
     pub fn conform(&self, value: &Value, ty: &Type) -> Result<(), Misfit> {
+        self.conform_knowing(value, ty, &mut Verdicts::new())
+    }
+
+    fn conform_knowing(&self, value: &Value, ty: &Type, known: &mut Verdicts) -> Result<(), Misfit> {
         let wrong_kind = || Misfit { wrong_kind: true, ..Misfit::new(format!("must be {}", ty.with_article()), value) };
         match (self.underlying(ty), value) {
             (Type::Any, _) | (Type::Null, Value::Null) | (Type::Boolean, Value::Bool(_)) => Ok(()),
@@ -72,7 +79,7 @@ impl Vocabulary {
             (Type::List(item, rules), Value::Array(items)) => {
                 rules.check(items.len(), items)?;
                 (items.iter().enumerate()).try_for_each(|(index, value)| {
-                    self.conform(value, item).map_err(|misfit| misfit.inside(format_args!("[{index}]")))
+                    self.conform_knowing(value, item, known).map_err(|misfit| misfit.inside(format_args!("[{index}]")))
                 })
             }
             (Type::Record { fields, rest }, Value::Object(members)) => {
@@ -83,21 +90,29 @@ impl Vocabulary {
                 }
                 members.iter().try_for_each(|(key, value)| {
                     match fields.get(key).map(|field| &field.ty).or(rest.as_deref()) {
-                        Some(ty) => self.conform(value, ty).map_err(|misfit| misfit.inside(format_args!(".{key}"))),
+                        Some(ty) => self
+                            .conform_knowing(value, ty, known)
+                            .map_err(|misfit| misfit.inside(format_args!(".{key}"))),
                         None => Ok(()),
                     }
                 })
             }
-            (Type::Union(alternatives), _) => {
-                let mut nearest = None;
-                for alternative in alternatives {
-                    match self.conform(value, alternative) {
-                        Ok(()) => return Ok(()),
-                        Err(misfit) if !misfit.wrong_kind => drop(nearest.get_or_insert(misfit)),
-                        Err(_) => {}
-                    }
+            (union @ Type::Union(_), _) => {
+                let key = (std::ptr::from_ref(value), std::ptr::from_ref(union));
+                if let Some(verdict) = known.get(&key) {
+                    return verdict.clone();
                 }
-                Err(nearest.unwrap_or_else(wrong_kind))
+                let mut nearest = None;
+                let fits = self.underlying_alternatives(union).into_iter().any(|alternative| {
+                    let Err(misfit) = self.conform_knowing(value, alternative, known) else { return true };
+                    nearest = nearest.take().or(Some(misfit).filter(|misfit| !misfit.wrong_kind));
+                    false
+                });
+                let verdict = if fits { Ok(()) } else { Err(nearest.unwrap_or_else(wrong_kind)) };
+                if value.is_array() || value.is_object() {
+                    known.insert(key, verdict.clone());
+                }
+                verdict
             }
             _ => Err(wrong_kind()),
         }

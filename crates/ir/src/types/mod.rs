@@ -7,6 +7,8 @@ mod notation;
 mod pattern;
 mod table;
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde_json::{Number, Value};
 
@@ -74,6 +76,11 @@ pub struct Field {
     pub description: Option<String>,
 }
 
+/// A float of 2^53 or more may have been rounded, and a rounded id names something else.
+pub(crate) fn is_exactly_whole(number: &Number) -> bool {
+    !number.is_f64() || number.as_f64().is_some_and(|float| float.fract() == 0.0 && float.abs() < 2f64.powi(53))
+}
+
 impl Field {
     pub fn new(ty: Type) -> Field {
         Field { ty, ..Field::default() }
@@ -104,12 +111,16 @@ impl Type {
     /// A flat union with no repeats, in which closed sets are joined.
     pub fn union(alternatives: impl IntoIterator<Item = Type>) -> Type {
         let mut flat: Vec<Type> = Vec::new();
+        let mut values = HashSet::new();
         for alternative in alternatives {
             for ty in if let Type::Union(inner) = alternative { inner } else { vec![alternative] } {
                 match (flat.iter_mut().find(|known| matches!(known, Type::Enum(_))), ty) {
-                    (Some(Type::Enum(known)), Type::Enum(more)) => {
-                        let new: Vec<_> = more.into_iter().filter(|value| !known.contains(value)).collect();
-                        known.extend(new);
+                    (set, Type::Enum(mut more)) => {
+                        more.retain(|value| values.insert(value.clone()));
+                        match set {
+                            Some(Type::Enum(known)) => known.extend(more),
+                            _ => flat.push(Type::Enum(more)),
+                        }
                     }
                     (_, ty) => flat.extend(Some(ty).filter(|ty| !flat.contains(ty))),
                 }
@@ -123,7 +134,7 @@ impl Type {
         match value {
             Value::Null => Type::Null,
             Value::Bool(_) => Type::Boolean,
-            Value::Number(number) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => Type::integer(),
+            Value::Number(number) if is_exactly_whole(number) => Type::integer(),
             Value::Number(_) => Type::float(),
             Value::String(_) => Type::string(),
             Value::Array(_) => Type::list(Type::Any),

@@ -1,6 +1,6 @@
 //! Looking through names and unions to what a type is made of.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use intentc_base::{Diagnostic, did_you_mean};
 
@@ -9,6 +9,19 @@ use crate::Vocabulary;
 
 /// How many fields deep [`Vocabulary::paths`] looks.
 const PATH_DEPTH: usize = 3;
+
+/// Flattens unions. Each definition is opened once, however many routes lead to it.
+fn members<'a>(ty: &'a Type, follow: impl Fn(&'a Type) -> &'a Type) -> Vec<&'a Type> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![ty]);
+    while let Some(ty) = pending.pop().map(&follow) {
+        match ty {
+            _ if !seen.insert(std::ptr::from_ref(ty)) => {}
+            Type::Union(alternatives) => pending.extend(alternatives.iter().rev()),
+            single => found.push(single),
+        }
+    }
+    found
+}
 
 impl Vocabulary {
     /// Follows aliases. A name in the result is a domain type.
@@ -33,10 +46,12 @@ impl Vocabulary {
 
     /// The members of a union, through aliases; any other type is its own only member.
     pub fn alternatives<'a>(&'a self, ty: &'a Type) -> Vec<&'a Type> {
-        match self.unalias(ty) {
-            Type::Union(alternatives) => alternatives.iter().flat_map(|ty| self.alternatives(ty)).collect(),
-            single => vec![single],
-        }
+        members(ty, |ty| self.unalias(ty))
+    }
+
+    /// The members of a union, through aliases and domain types alike.
+    pub(super) fn underlying_alternatives<'a>(&'a self, ty: &'a Type) -> Vec<&'a Type> {
+        members(ty, |ty| self.underlying(ty))
     }
 
     pub fn without_null(&self, ty: &Type) -> Type {
@@ -49,16 +64,16 @@ impl Vocabulary {
 
     /// What a value that is not null can be on the wire: no names, unions or closed sets.
     pub(crate) fn shapes(&self, ty: &Type) -> Vec<Type> {
-        match self.underlying(ty) {
+        let shapes = |member: &Type| match member {
             Type::Null => Vec::new(),
-            Type::Union(alternatives) => alternatives.iter().flat_map(|ty| self.shapes(ty)).collect(),
             Type::Enum(values) => {
                 let mut kinds: Vec<_> = values.iter().filter(|value| !value.is_null()).map(Type::of_scalar).collect();
                 kinds.dedup();
                 kinds
             }
             shape => vec![shape.clone()],
-        }
+        };
+        self.underlying_alternatives(ty).into_iter().flat_map(shapes).collect()
     }
 
     /// The union of `part` over the shapes that have one.

@@ -34,6 +34,8 @@ impl Pattern {
         while let Some(c) = characters.next() {
             match (c, if c == '\\' { characters.next() } else { None }) {
                 (_, Some('d')) => translated.push_str("[0-9]"),
+                (_, Some('D')) => translated.push_str("[^0-9]"),
+                (_, Some('W')) => translated.push_str("[^0-9A-Za-z_]"),
                 (_, Some('w')) => translated.push_str("[0-9A-Za-z_]"),
                 (c, escaped) => translated.extend(std::iter::once(c).chain(escaped)),
             }

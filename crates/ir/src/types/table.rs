@@ -36,9 +36,15 @@ pub(crate) struct Table {
     rest: Option<Type>,
     any_of: Option<Vec<Type>>,
     optional: Option<bool>,
+    #[serde(default, deserialize_with = "present")]
     default: Option<Value>,
     pub alias: Option<bool>,
     pub identifier: Option<bool>,
+}
+
+/// A default of null is still a default.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 impl Table {

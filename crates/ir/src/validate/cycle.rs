@@ -1,7 +1,8 @@
-//! `cycle`: steps wait for each other, or a step needs a write that is written after it.
+//! `cycle`: steps wait for each other, or a step needs a write that is written after it, or a read that is written
+//! after a later write.
 //!
-//! A read that an earlier step needs is moved up to just before that step. A write is never moved, because the written
-//! order of writes is part of what the intent means.
+//! A read that an earlier step needs is moved up to just before that step. A write is never moved, and no read is moved
+//! past another write, because their written order is part of what the intent means.
 
 use intentc_base::{Diagnostic, Diagnostics};
 
@@ -18,6 +19,9 @@ enum Visit {
 pub(super) fn order(subject: &Subject, faults: &mut Diagnostics) -> Vec<usize> {
     let steps = &subject.intent.steps;
     let name = |index: usize| steps[index].label().unwrap_or(&steps[index].op.text);
+    let writes: Vec<usize> = (0..steps.len())
+        .filter(|index| subject.operation(&steps[*index]).is_some_and(|operation| operation.effect.writes()))
+        .collect();
     let mut visits = vec![Visit::NotYet; steps.len()];
     let mut order = Vec::with_capacity(steps.len());
     for first in 0..steps.len() {
@@ -26,6 +30,7 @@ pub(super) fn order(subject: &Subject, faults: &mut Diagnostics) -> Vec<usize> {
         }
         visits[first] = Visit::Open;
         let mut path = vec![(first, subject.needs(&steps[first]).into_iter())];
+        let next_write = writes.get(writes.partition_point(|write| *write <= first)).copied();
         let (mut circle, mut later_write) = (None, None);
         while let Some((current, needs)) = path.last_mut() {
             match needs.next().map(|needed| (needed, visits[needed])) {
@@ -42,8 +47,8 @@ pub(super) fn order(subject: &Subject, faults: &mut Diagnostics) -> Vec<usize> {
                     });
                 }
                 Some((needed, Visit::NotYet)) => {
-                    if subject.operation(&steps[needed]).is_some_and(|operation| operation.effect.writes()) {
-                        later_write.get_or_insert(needed);
+                    if let Some(write) = next_write.filter(|write| *write <= needed) {
+                        later_write.get_or_insert((needed, write));
                     }
                     visits[needed] = Visit::Open;
                     path.push((needed, subject.needs(&steps[needed]).into_iter()));
@@ -53,11 +58,14 @@ pub(super) fn order(subject: &Subject, faults: &mut Diagnostics) -> Vec<usize> {
         let fault = match (circle, later_write) {
             (Some(circle), _) => Diagnostic::error("cycle", format!("these steps wait for each other: {circle}"))
                 .help("remove one of the references"),
-            (None, Some(write)) => Diagnostic::error(
-                "cycle",
-                format!("`{}` needs `{}`, a write that is written after it", name(first), name(write)),
-            )
-            .help(format!("writes keep their written order, so move `{}` up", name(write))),
+            (None, Some((needed, write))) => {
+                let (place, rule) = match writes.binary_search(&needed) {
+                    Ok(_) => ("a write that is written after it".to_owned(), "writes keep their written order"),
+                    Err(_) => (format!("which is read after `{}`", name(write)), "reads keep their place among writes"),
+                };
+                Diagnostic::error("cycle", format!("`{}` needs `{}`, {place}", name(first), name(needed)))
+                    .help(format!("{rule}, so move `{}` up", name(needed)))
+            }
             (None, None) => continue,
         };
         faults.push(fault.at(steps[first].label.as_ref().unwrap_or(&steps[first].op).span));

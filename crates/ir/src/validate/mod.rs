@@ -63,5 +63,5 @@ pub fn validate(
     limits::check_reach(&subject, &order, limits, &mut faults);
     faults.sort_by_key(|fault| fault.span);
     faults.or(())?;
-    Ok(ValidIntent::new(intent, order, vocabulary))
+    Ok(ValidIntent::new(intent, order, vocabulary, context))
 }

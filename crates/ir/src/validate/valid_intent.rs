@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use intentc_base::Hash;
 use serde_json::json;
 
-use crate::identity::{Parts, VERSION};
+use crate::identity::{Parts, Repeats, VERSION};
 use crate::plan::Sequencer;
-use crate::{ExprKind, Intent, Step, Type, Vocabulary};
+use crate::{Context, Effect, ExprKind, Intent, Step, Type, Vocabulary};
 
 /// An intent that passed every check against one vocabulary. Only [`validate`](super::validate) makes one.
 #[derive(Clone, Debug)]
@@ -19,17 +19,21 @@ pub struct ValidIntent {
 }
 
 impl ValidIntent {
-    pub(super) fn new(intent: Intent, order: Vec<usize>, vocabulary: &Vocabulary) -> ValidIntent {
-        let vocabulary = relevant(&intent, vocabulary);
+    pub(super) fn new(intent: Intent, order: Vec<usize>, vocabulary: &Vocabulary, context: &Context) -> ValidIntent {
+        let vocabulary = relevant(&intent, vocabulary, context);
         let writes = |index: &usize| vocabulary.operations()[&intent.steps[*index].op.text].effect.writes();
-        let mut sequencer = Sequencer::new(&vocabulary);
+        let mut sequencer = Sequencer::new(&intent, &vocabulary);
+        let mut repeats = Repeats::default();
         let mut targets = HashMap::new();
         let mut identities = HashMap::new();
         let mut last_write = None;
         for &index in &order {
             let step = &intent.steps[index];
             let place = if writes(&index) { Vec::from_iter(last_write) } else { sequencer.follows(&step.op.text) };
-            let identity = parts(step).hash(&targets, place.iter().map(|earlier| identities[earlier]).collect());
+            let mut identity = parts(step).hash(&targets, place.iter().map(|earlier| identities[earlier]).collect());
+            if vocabulary.operations()[&step.op.text].effect != Effect::Read {
+                identity = repeats.distinct(identity);
+            }
             targets.extend(step.label().map(|label| (label, identity)));
             identities.insert(index, identity);
             if writes(&index) {
@@ -76,16 +80,17 @@ fn parts(step: &Step) -> Parts<'_> {
     }
 }
 
-/// The intent's operations, the resolvers of their parameters, and every type that these or the intent mention.
-fn relevant(intent: &Intent, vocabulary: &Vocabulary) -> Vocabulary {
+/// The intent's operations, the resolvers of their parameters, and every type that these, the intent or the
+/// context mention.
+fn relevant(intent: &Intent, vocabulary: &Vocabulary, context: &Context) -> Vocabulary {
     let mut operations: BTreeSet<&str> = intent.steps.iter().map(|step| step.op.text.as_str()).collect();
     let params: Vec<&Type> =
         operations.iter().flat_map(|op| vocabulary.operations()[*op].params.values()).map(|param| &param.ty).collect();
-    let named: BTreeSet<&str> = params.into_iter().flat_map(Type::names).collect();
-    let resolvers =
-        vocabulary.resolvers().filter(|resolver| resolver.entity.names().iter().any(|name| named.contains(name)));
+    let named = vocabulary.reachable(params);
+    let resolvers = (vocabulary.resolvers())
+        .filter(|resolver| vocabulary.unalias(resolver.entity).names().iter().any(|name| named.contains(name)));
     operations.extend(resolvers.map(|resolver| resolver.operation));
-    let mut types: Vec<Type> = intent.inputs.iter().map(|input| input.ty.clone()).collect();
+    let mut types: Vec<Type> = intent.inputs.iter().map(|input| input.ty.clone()).chain([context.ty()]).collect();
     for expr in intent.steps.iter().flat_map(Step::expressions) {
         expr.walk(&mut |part| {
             if let ExprKind::Domain(name, _) = &part.kind {

@@ -119,7 +119,7 @@ impl Vocabulary {
 
     /// The first read that gives an `entity` for its id.
     pub fn resolver_of(&self, entity: &Type) -> Option<Resolver<'_>> {
-        self.resolvers().find(|resolver| resolver.entity == entity)
+        self.resolvers().find(|resolver| self.unalias(resolver.entity) == self.unalias(entity))
     }
 
     /// The field in which an entity carries the id that `resolver` takes.
@@ -128,7 +128,8 @@ impl Vocabulary {
         let mut ids: Vec<String> = fields.filter(|(_, field)| field.ty == *resolver.id).map(|(name, _)| name).collect();
         match ["id", resolver.param].into_iter().rfind(|name| ids.iter().any(|id| id == name)) {
             Some(name) => Some(name.to_owned()),
-            None => ids.pop().filter(|_| ids.is_empty()),
+            // The only string of a record may be its title, but its only OrderId is an id.
+            None => ids.pop().filter(|_| ids.is_empty() && matches!(self.unalias(resolver.id), Type::Named(_))),
         }
     }
 
@@ -159,7 +160,8 @@ impl Vocabulary {
         operations: &BTreeSet<&str>,
         types: impl Iterator<Item = &'a Type>,
     ) -> Vocabulary {
-        let used = || operations.iter().filter_map(|name| self.operations.get_key_value(*name));
+        // They keep their order, which decides between two resolvers.
+        let used = || self.operations.iter().filter(|(name, _)| operations.contains(name.as_str()));
         let names = self.reachable(used().flat_map(|(_, operation)| operation.types()).chain(types));
         let trimmed = |(name, operation): (&String, &Operation)| {
             let mut operation = operation.clone();
