@@ -160,3 +160,45 @@ fn write(file: &File, sequence: &mut Sequence) -> io::Result<()> {
     file.write_all(&checksum.finalize().to_le_bytes())?;
     file.flush()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::attention::Head;
+
+    fn sequence(tokens: &[Token]) -> Sequence {
+        Sequence { tokens: tokens.to_vec(), heads: vec![Head::new(16, 32)], capacity: 32 }
+    }
+
+    fn restored(states: &KeptStates, prefix: &[Token]) -> usize {
+        let mut sequence = sequence(&[]);
+        states.restore(prefix, &mut sequence);
+        sequence.tokens.len()
+    }
+
+    #[test]
+    fn the_longest_shared_start_of_the_same_model_is_restored() {
+        let folder = tempfile::tempdir().unwrap();
+        let states = KeptStates::new(folder.path(), "one");
+        for prefix in [[1, 2, 3, 4], [1, 2, 9, 9]] {
+            states.save(&prefix, &mut sequence(&prefix)).unwrap();
+        }
+        assert_eq!(restored(&states, &[1, 2, 3, 4, 5]), 4);
+        assert_eq!(restored(&states, &[1, 2, 9, 5]), 3);
+        assert_eq!(restored(&KeptStates::new(folder.path(), "another"), &[1, 2, 3, 4]), 0);
+    }
+
+    #[test]
+    fn the_least_recently_used_state_makes_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let states = KeptStates { most_bytes: 1200, ..KeptStates::new(folder.path(), "one") };
+        fs::write(folder.path().join("notes.txt"), [0; 2000]).unwrap();
+        for token in [1, 2] {
+            states.save(&[token], &mut sequence(&[token])).unwrap();
+        }
+        assert_eq!(restored(&states, &[1]), 1);
+        states.save(&[3], &mut sequence(&[3])).unwrap();
+        assert_eq!([1, 2, 3].map(|token| restored(&states, &[token])), [1, 0, 1]);
+        assert!(folder.path().join("notes.txt").exists());
+    }
+}

@@ -77,14 +77,10 @@ impl Matrix {
         }
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = native::avx2::Avx2::detect()
-            && matches!(self.kind, GgmlDType::Q4K | GgmlDType::Q6K)
             && self.rows.is_multiple_of(native::avx2::TILE_ROWS)
+            && let Some(product) = avx2.prepare(self.kind, inputs, self.width)
         {
-            let rounded = avx2.round_inputs(inputs, self.width);
-            return self.in_parallel(inputs.len() / self.width, |weights, outputs| match self.kind {
-                GgmlDType::Q4K => avx2.multiply_q4k(weights, &rounded, outputs),
-                _ => avx2.multiply_q6k(weights, &rounded, outputs),
-            });
+            return self.in_parallel(inputs.len() / self.width, |weights, outputs| product.compute(weights, outputs));
         }
         (self.portable.multiply)(self, inputs)
     }
@@ -127,5 +123,74 @@ impl Matrix {
 
     fn row_bytes(&self) -> usize {
         self.range.len() / self.rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::convert::Encoding;
+
+    const WIDTH: usize = 512;
+
+    fn matrix(encoding: Encoding, weights: &[f32]) -> Matrix {
+        let bytes = encoding.encode(weights);
+        let mut memory = memmap2::MmapMut::map_anon(bytes.len()).unwrap();
+        memory.copy_from_slice(&bytes);
+        let file = Arc::new(memory.make_read_only().unwrap());
+        Matrix::new(file, 0..bytes.len(), encoding.kind(), [weights.len() / WIDTH, WIDTH]).unwrap()
+    }
+
+    fn check(encoding: Encoding, weights: &[f32], inputs: &[f32]) {
+        let matrix = matrix(encoding, weights);
+        let batch = matrix.multiply(inputs);
+        assert_eq!(batch, inputs.chunks(WIDTH).flat_map(|input| matrix.multiply(input)).collect::<Vec<_>>());
+        let length = |values: &[f32]| values.iter().map(|value| value * value).sum::<f32>().sqrt();
+        for (index, (fast, portable)) in batch.iter().zip((matrix.portable.multiply)(&matrix, inputs)).enumerate() {
+            let (row, input) = (matrix.row(index % matrix.rows), &inputs[index / matrix.rows * WIDTH..][..WIDTH]);
+            let exact: f32 = row.iter().zip(input).map(|(weight, value)| weight * value).sum();
+            let allowed = 1e-3 * length(&row) * length(input);
+            assert!((fast - exact).abs() <= allowed, "{encoding:?}: {fast} for {exact}");
+            assert!((portable - exact).abs() <= allowed, "{encoding:?}: portably, {portable} for {exact}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(1), max_shrink_iters: 0, ..Default::default() })]
+
+        #[test]
+        fn products_match_exact_arithmetic(
+            weights in (23..=24usize).prop_flat_map(|rows| prop::collection::vec(-1f32..1.0, rows * WIDTH)),
+            inputs in (1..6usize).prop_flat_map(|tokens| prop::collection::vec(-9f32..9.0, tokens * WIDTH)),
+        ) {
+            for encoding in [Encoding::Q4K, Encoding::Q6K, Encoding::Q8, Encoding::F32] {
+                check(encoding, &weights, &inputs);
+            }
+        }
+
+        #[test]
+        fn our_q4k_fit_is_closer_than_candles(draws in prop::collection::vec([-1f32..1.0, -1f32..1.0, -1f32..1.0], 8 * WIDTH)) {
+            let weights: Vec<f32> = draws.iter().map(|draw| draw.iter().sum()).collect();
+            let error = |stored: &[f32]| stored.iter().zip(&weights).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+            let ours = matrix(Encoding::Q4K, &weights);
+            let ours: Vec<f32> = (0..8).flat_map(|index| ours.row(index)).collect();
+            let (mut blocks, mut candles) = (vec![BlockQ4K::zeros(); weights.len() / 256], vec![0.0; weights.len()]);
+            BlockQ4K::from_float(&weights, &mut blocks);
+            BlockQ4K::to_float(&blocks, &mut candles);
+            prop_assert!(error(&ours) < error(&candles), "{} and {}", error(&ours), error(&candles));
+        }
+    }
+
+    #[test]
+    fn the_largest_weights_and_inputs_do_not_overflow() {
+        for encoding in [Encoding::Q4K, Encoding::Q6K, Encoding::Q8] {
+            for (weight, input) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (0.0, 1.0), (1.0, 0.0)] {
+                check(encoding, &[weight; 8 * WIDTH], &[input; WIDTH]);
+                assert!((matrix(encoding, &[weight; WIDTH]).row(0)[7] - weight).abs() < 0.01);
+            }
+        }
     }
 }

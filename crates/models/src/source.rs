@@ -68,6 +68,11 @@ impl ModelSource {
         Self { origin, store: store::default_root() }
     }
 
+    /// Keeps quantised models in `folder`, not in the user's cache.
+    pub fn kept_in(self, folder: &Path) -> Self {
+        Self { store: Some(folder.to_owned()), ..self }
+    }
+
     /// Names these weights at this quantisation. It uses no network and reads no weights, so local files are told
     /// apart by their sizes and times of change.
     pub fn identity(&self) -> Result<String> {

@@ -1,4 +1,4 @@
-//! AVX2 kernels that read Q4_K and Q6_K weights where they lie in the mapped file.
+//! AVX2 kernels that read Q4_K, Q6_K and Q8_0 weights where they lie in the mapped file.
 //!
 //! candle's batched kernels need a repacked copy of every matrix, which costs seconds and gigabytes at each start.
 //! Here a block of 256 weights is unpacked in registers once for all the tokens of a pass, and transposed so that each
@@ -10,12 +10,14 @@ use std::arch::x86_64::*;
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable, cast, pod_read_unaligned};
+use candle_core::quantized::GgmlDType;
 
 use crate::attention::Strip;
 
 const BLOCK: usize = 256;
 const Q4K_BYTES: usize = 144;
 const Q6K_BYTES: usize = 210;
+const Q8_BYTES: usize = 34;
 /// Rows that share one read of the inputs into the first-level cache.
 pub(crate) const TILE_ROWS: usize = 8;
 
@@ -26,7 +28,7 @@ pub(crate) struct Avx2(());
 /// 256 inputs of one token, rounded to 8 bits. Lane `j` of each field belongs to inputs `32j..32j + 32`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct InputBlock {
+struct InputBlock {
     quants: [__m256i; 8],
     scales: __m256,
     /// What Q4_K's minimums are multiplied by.
@@ -35,34 +37,47 @@ pub(crate) struct InputBlock {
     biases: [__m256i; 2],
 }
 
+/// 32 inputs of one token, rounded to 8 bits.
+struct InputRun {
+    quants: __m256i,
+    scale: __m256,
+}
+
+/// Ordered by block, and then by token.
+enum Inputs {
+    Q4K(Vec<InputBlock>),
+    Q6K(Vec<InputBlock>),
+    Q8(Vec<InputRun>),
+}
+
+/// One pass's inputs, ready to be multiplied by any of a matrix's rows.
+pub(crate) struct Product(Inputs);
+
+impl Product {
+    /// Sets `outputs[token][row]`, for whole tiles of rows.
+    pub(crate) fn compute(&self, weights: &[u8], outputs: &mut [&mut [f32]]) {
+        // SAFETY: only `Avx2` makes a `Product`.
+        unsafe { compute(&self.0, weights, outputs) }
+    }
+}
+
 impl Avx2 {
     pub(crate) fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"))
             .then_some(Self(()))
     }
 
-    /// Rounds rows of `width` inputs, and orders them by block and then by token.
-    pub(crate) fn round_inputs(self, inputs: &[f32], width: usize) -> Vec<InputBlock> {
-        let mut blocks = Vec::with_capacity(inputs.len() / BLOCK);
-        for block in 0..width / BLOCK {
-            for row in inputs.chunks_exact(width) {
-                // SAFETY: `self` proves the features.
-                blocks.push(unsafe { round_block(&row.as_chunks().0[block]) });
+    /// Rounds rows of `width` inputs for weights of this kind, if it has a kernel.
+    pub(crate) fn prepare(self, kind: GgmlDType, inputs: &[f32], width: usize) -> Option<Product> {
+        // SAFETY: `self` proves the features.
+        Some(Product(unsafe {
+            match kind {
+                GgmlDType::Q4K => Inputs::Q4K(by_block(inputs, width, |values| round_block(values))),
+                GgmlDType::Q6K => Inputs::Q6K(by_block(inputs, width, |values| round_block(values))),
+                GgmlDType::Q8_0 => Inputs::Q8(by_block(inputs, width, |values| round_run(values))),
+                _ => return None,
             }
-        }
-        blocks
-    }
-
-    /// Sets `outputs[token][row]` for whole tiles of Q4_K rows.
-    pub(crate) fn multiply_q4k(self, weights: &[u8], inputs: &[InputBlock], outputs: &mut [&mut [f32]]) {
-        // SAFETY: `self` proves the features.
-        unsafe { multiply::<Q4K_BYTES>(weights, inputs, outputs) }
-    }
-
-    /// Sets `outputs[token][row]` for whole tiles of Q6_K rows.
-    pub(crate) fn multiply_q6k(self, weights: &[u8], inputs: &[InputBlock], outputs: &mut [&mut [f32]]) {
-        // SAFETY: `self` proves the features.
-        unsafe { multiply::<Q6K_BYTES>(weights, inputs, outputs) }
+        }))
     }
 
     /// Four weighted sums of the same rows.
@@ -72,8 +87,30 @@ impl Avx2 {
     }
 }
 
+fn by_block<T, const SIZE: usize>(inputs: &[f32], width: usize, round: impl Fn(&[f32; SIZE]) -> T) -> Vec<T> {
+    let mut blocks = Vec::with_capacity(inputs.len() / SIZE);
+    for block in 0..width / SIZE {
+        blocks.extend(inputs.chunks_exact(width).map(|row| round(&row.as_chunks().0[block])));
+    }
+    blocks
+}
+
 #[target_feature(enable = "avx2,fma,f16c")]
-fn multiply<const BYTES: usize>(weights: &[u8], inputs: &[InputBlock], outputs: &mut [&mut [f32]]) {
+fn compute(inputs: &Inputs, weights: &[u8], outputs: &mut [&mut [f32]]) {
+    match inputs {
+        Inputs::Q4K(inputs) => multiply::<_, Q4K_BYTES>(weights, inputs, outputs, |w, x, sums| add_q4k(w, x, sums)),
+        Inputs::Q6K(inputs) => multiply::<_, Q6K_BYTES>(weights, inputs, outputs, |w, x, sums| add_q6k(w, x, sums)),
+        Inputs::Q8(inputs) => multiply::<_, Q8_BYTES>(weights, inputs, outputs, |w, x, sums| add_q8(w, x, sums)),
+    }
+}
+
+#[target_feature(enable = "avx2,fma,f16c")]
+fn multiply<T, const BYTES: usize>(
+    weights: &[u8],
+    inputs: &[T],
+    outputs: &mut [&mut [f32]],
+    add: impl Fn(&[u8], &[T], &mut [__m256]),
+) {
     let tokens = outputs.len();
     let blocks_in_row = inputs.len() / tokens;
     let mut sums = vec![_mm256_setzero_ps(); TILE_ROWS * tokens];
@@ -88,7 +125,7 @@ fn multiply<const BYTES: usize>(weights: &[u8], inputs: &[InputBlock], outputs: 
                 ahead = ahead.wrapping_add(BYTES);
                 let block = &tile[(row * blocks_in_row + column) * BYTES..][..BYTES];
                 let sums = &mut sums[row * tokens..][..tokens];
-                if BYTES == Q4K_BYTES { add_q4k(block, inputs, sums) } else { add_q6k(block, inputs, sums) }
+                add(block, inputs, sums);
             }
         }
         for (token, output) in outputs.iter_mut().enumerate() {
@@ -168,6 +205,20 @@ fn add_q6k(block: &[u8], inputs: &[InputBlock], sums: &mut [__m256]) {
     }
 }
 
+/// A Q8_0 block: an f16 factor and 32 signed bytes.
+#[inline]
+#[target_feature(enable = "avx2,fma,f16c")]
+fn add_q8(block: &[u8], inputs: &[InputRun], sums: &mut [__m256]) {
+    let factor = _mm256_cvtph_ps(_mm_set1_epi16(pod_read_unaligned(&block[..2])));
+    let weights: __m256i = pod_read_unaligned(&block[2..Q8_BYTES]);
+    let magnitudes = _mm256_abs_epi8(weights);
+    for (input, sum) in inputs.iter().zip(sums) {
+        let products = _mm256_maddubs_epi16(magnitudes, _mm256_sign_epi8(input.quants, weights));
+        let products = _mm256_cvtepi32_ps(_mm256_madd_epi16(products, _mm256_set1_epi16(1)));
+        *sum = _mm256_fmadd_ps(products, _mm256_mul_ps(factor, input.scale), *sum);
+    }
+}
+
 #[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
 fn half_products(weights: &[__m256i; 8], input: &InputBlock, start: usize) -> __m256i {
@@ -199,29 +250,26 @@ fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
     columns
 }
 
+#[inline]
+#[target_feature(enable = "avx2,fma,f16c")]
+fn round_run(values: &[f32; 32]) -> InputRun {
+    // Magnitudes are compared as integers, so that a NaN wins and reaches the logits.
+    let peak = f32::from_bits(values.iter().fold(1e-30f32.to_bits(), |peak, value| peak.max(value.abs().to_bits())));
+    let parts: [__m256; 4] = cast(*values);
+    let round = |part: usize| _mm256_cvtps_epi32(_mm256_mul_ps(parts[part], _mm256_set1_ps(127.0 / peak)));
+    let bytes = _mm256_packs_epi16(_mm256_packs_epi32(round(0), round(1)), _mm256_packs_epi32(round(2), round(3)));
+    let quants = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    InputRun { quants, scale: _mm256_set1_ps(peak / 127.0) }
+}
+
 #[target_feature(enable = "avx2,fma,f16c")]
 fn round_block(values: &[f32; BLOCK]) -> InputBlock {
-    let values: [[__m256; 4]; 8] = cast(*values);
-    let mut peaks = [_mm256_setzero_si256(); 8];
-    for (peak, run) in peaks.iter_mut().zip(&values) {
-        // Magnitudes are compared as integers, so that a NaN wins and reaches the logits.
-        for &part in run {
-            *peak = _mm256_max_epi32(*peak, _mm256_and_si256(cast(part), _mm256_set1_epi32(i32::MAX)));
-        }
+    let (mut runs, mut scales) = ([_mm256_setzero_si256(); 8], [0.0; 8]);
+    for (index, values) in values.as_chunks().0.iter().enumerate() {
+        let run = round_run(values);
+        (runs[index], scales[index]) = (run.quants, _mm256_cvtss_f32(run.scale));
     }
-    let mut peak = _mm256_castps_si256(_mm256_set1_ps(1e-30));
-    for lane in transpose(peaks) {
-        peak = _mm256_max_epi32(peak, lane);
-    }
-    let scales = _mm256_div_ps(cast(peak), _mm256_set1_ps(127.0));
-    let inverses: [f32; 8] = cast(_mm256_div_ps(_mm256_set1_ps(127.0), cast(peak)));
-
-    let mut runs = [_mm256_setzero_si256(); 8];
-    for (index, run) in values.iter().enumerate() {
-        let round = |part: usize| _mm256_cvtps_epi32(_mm256_mul_ps(run[part], _mm256_set1_ps(inverses[index])));
-        let bytes = _mm256_packs_epi16(_mm256_packs_epi32(round(0), round(1)), _mm256_packs_epi32(round(2), round(3)));
-        runs[index] = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    }
+    let scales = cast(scales);
     let mut block = InputBlock { quants: transpose(runs), scales, ..Zeroable::zeroed() };
     let ones = [_mm256_set1_epi8(1); 8];
     let (first, second) = (half_products(&ones, &block, 0), half_products(&ones, &block, 4));
