@@ -174,7 +174,7 @@ impl<'a> Scanner<'a> {
                 _ => {
                     return Err(Diagnostic::error("syntax", "this string has no closing quote on its line")
                         .at(self.since(start))
-                        .help("write a line break inside a string as \\n"));
+                        .help("close it, and write any line break inside it as \\n"));
                 }
             }
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
+use intentc_base::{Diagnostic, Diagnostics, did_you_mean, nearest};
 use serde_json::Value;
 
 use super::{Binary, Expr, ExprKind, Function, MAX_SUGGESTIONS, Macro};
@@ -167,7 +167,8 @@ impl<'a> Typer<'a> {
         let help = match name {
             "True" | "False" => format!("write `{}`", name.to_lowercase()),
             "None" => "write `null`".to_owned(),
-            _ => format!("{}; text goes in quotes", did_you_mean(name, known)).replace("?;", "?"),
+            _ if nearest(name, known.iter().copied()).is_some() => did_you_mean(name, known),
+            _ => format!("put text in quotes, or {}", did_you_mean(name, known)),
         };
         self.fault(fault.help(help))
     }

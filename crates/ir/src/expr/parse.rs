@@ -164,7 +164,8 @@ fn record(scanner: &mut Scanner) -> Parsed<Vec<(String, Expr)>> {
 /// What follows `name(`: a function's operands, or the one value of a domain type.
 fn applied(scanner: &mut Scanner, name: &str, start: usize) -> Parsed<ExprKind> {
     let mut ahead = scanner.clone();
-    if ahead.name("").is_ok() && !ahead.eat("==") && ahead.eat("=") {
+    let takes_nothing = Function::named(name).is_none() && ahead.peek() == Some(')');
+    if takes_nothing || (ahead.name("").is_ok() && !ahead.eat("==") && ahead.eat("=")) {
         return Err(Diagnostic::error("syntax", format!("`{name}(…)` is a step inside a value"))
             .at(scanner.since(start))
             .help("give it a line and a label of its own, and use the label here"));

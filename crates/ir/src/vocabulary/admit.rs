@@ -155,7 +155,8 @@ impl Check<'_> {
             }
             Type::String(rules) => {
                 if let Some(Err(why)) = rules.pattern.as_ref().map(|pattern| pattern.finds("")) {
-                    self.report(&[path, &["pattern"]].concat(), Diagnostic::error("bad-pattern", why));
+                    let fault = Diagnostic::error("bad-pattern", why).help("correct the regular expression");
+                    self.report(&[path, &["pattern"]].concat(), fault);
                 }
             }
             Type::List(item, _) => self.ty(path, item),

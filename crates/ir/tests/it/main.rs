@@ -1,0 +1,10 @@
+mod compilation;
+mod conditions;
+mod formats;
+mod generate;
+mod growth;
+mod manual;
+mod properties;
+mod stages;
+mod validation;
+mod vocabulary;
