@@ -121,7 +121,8 @@ impl Vocabulary {
 
 impl Bounds {
     fn check(&self, number: &Number) -> Result<(), Misfit> {
-        let limits: [(_, _, fn(Ordering) -> bool); 4] = [
+        type Holds = fn(Ordering) -> bool;
+        let limits: [(_, _, Holds); 4] = [
             (&self.minimum, "at least", Ordering::is_ge),
             (&self.maximum, "at most", Ordering::is_le),
             (&self.exclusive_minimum, "more than", Ordering::is_gt),
