@@ -1,16 +1,71 @@
 //! Turns a request into an intent. The model answers questions; the compiler writes everything else.
 
+mod answer;
+mod chat;
+mod decode;
+mod grounding;
 mod model;
 mod outcome;
+mod prompt;
+mod review;
+mod scores;
+mod steps;
+mod tools;
+mod verdict;
+mod wording;
 
+use intentc_base::Diagnostic;
 use intentc_ir::{Context, Vocabulary};
 
+use answer::Answer;
+use decode::Decoder;
+use grounding::Ground;
 pub use model::{ChatFormat, Model, ModelError, Token};
 pub use outcome::{Choice, Options, Parse, ParseError, Question, QuestionKind};
+use prompt::Prompt;
+use scores::Scores;
+use tools::Tool;
 
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
-pub const PARSER_VERSION: u32 = 0;
+pub const PARSER_VERSION: u32 = 1;
 
-pub fn parse(_: &str, _: &Context, _: &Vocabulary, _: &mut dyn Model, _: &Options) -> Result<Parse, ParseError> {
-    Err(ModelError("guided decoding is not built yet".to_owned()).into())
+/// Gives the best guess at what `request` means, and what must be asked before acting on it. Unless a value is missing
+/// or no operation fits, the guess is well typed.
+pub fn parse(
+    request: &str,
+    context: &Context,
+    vocabulary: &Vocabulary,
+    model: &mut dyn Model,
+    options: &Options,
+) -> Result<Parse, ParseError> {
+    let refuse =
+        |code, message: &str, help: &str| Err(ParseError::Refused(Diagnostic::error(code, message).help(help)));
+    let request = request.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if request.is_empty() {
+        return refuse("empty-request", "the request is empty", "say what you want done");
+    }
+    if vocabulary.operations().is_empty() {
+        return refuse(
+            "empty-vocabulary",
+            "the vocabulary has no operations",
+            "add some with `intentc vocab add FILE`",
+        );
+    }
+    if !(0.0..=1.0).contains(&options.threshold) || options.max_calls == 0 {
+        let help = "under [parse], `threshold` is from 0 to 1 and `max_calls` is at least 1";
+        return refuse("bad-options", "an option of the parser is out of range", help);
+    }
+    if let Some(fault) = context.check(vocabulary).into_iter().next() {
+        return Err(ParseError::Refused(fault));
+    }
+
+    let tools = Tool::all(vocabulary);
+    let ground = Ground::new(&request, context, vocabulary);
+    let prompt = Prompt::new(&request, context, vocabulary, &tools, model)?;
+    let source = model.encode(&request)?;
+    let answer = Answer::new(Scores::new(model, &prompt.fixed, prompt.request)?);
+    let decoder = Decoder::new(answer, vocabulary, &ground, source);
+    let mut draft = decoder.run(&tools, &prompt::decline_name(vocabulary), options.max_calls)?;
+    let review = review::review(&mut draft, &request, context, vocabulary, model)?;
+    Ok(verdict::verdict(&draft, review, vocabulary, options))
 }

@@ -1,0 +1,129 @@
+//! From a reviewed draft to a parse: its confidence, and the questions that a person must answer first.
+
+use intentc_ir::{Expr, ExprKind, Intent, Type, Vocabulary};
+
+use crate::decode::{Basis, Call, Draft, Ending, Operand};
+use crate::review::{Doubt, Review, plain};
+use crate::steps::Steps;
+use crate::wording::spoken;
+use crate::{Choice, Options, Parse, Question, QuestionKind};
+
+pub(crate) fn verdict(draft: &Draft, review: Review, vocabulary: &Vocabulary, options: &Options) -> Parse {
+    // Each choice, and whether doubt about it is doubt about the plan. Wording is not, nor is a value that was taken back.
+    let mut choices = vec![(&draft.opening, true)];
+    for call in &draft.calls {
+        choices.push((&call.operation, true));
+        for operand in &call.operands {
+            let counts = |basis: &Basis| operand.expr.is_some() && *basis != Basis::Prose;
+            choices.extend(operand.values.iter().map(|value| (&value.choice, counts(&value.basis))));
+        }
+        choices.push((&call.sequel, true));
+    }
+    choices.extend(draft.declined.iter().map(|choice| (choice, true)));
+    let counted = choices.iter().filter(|(_, counts)| *counts).map(|(choice, _)| *choice);
+    let weakest = counted.min_by(|a, b| a.probability.total_cmp(&b.probability)).unwrap_or(&draft.opening);
+
+    let is_unasked = |index| review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unasked(call) if *call == index));
+    let is_lacking = draft.declined.is_some() || review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unserved(_)));
+    let fits_nothing = draft.calls.is_empty() || (is_lacking && (0..draft.calls.len()).all(is_unasked));
+    let (intent, questions) = if fits_nothing {
+        (Intent::default(), vec![no_operation(vocabulary)])
+    } else {
+        (draft.steps.intent(), questions(draft, &review.doubts, weakest, vocabulary, options))
+    };
+    let choices = choices.iter().map(|(choice, _)| (*choice).clone()).chain(review.choices).collect();
+    Parse { intent, confidence: weakest.probability, questions, choices }
+}
+
+fn questions(
+    draft: &Draft,
+    doubts: &[Doubt],
+    weakest: &Choice,
+    vocabulary: &Vocabulary,
+    options: &Options,
+) -> Vec<Question> {
+    let says = |call: &Call| says(call, &draft.steps);
+    let mut questions = Vec::new();
+    for call in &draft.calls {
+        let missing = call.operands.iter().filter(|operand| operand.expr.is_none());
+        questions.extend(missing.map(|operand| missing_value(operand, &says(call), vocabulary)));
+    }
+    let plan = draft.calls.iter().map(says).collect::<Vec<_>>().join("; ");
+    let confirm = |kind, doubt: String| Question {
+        kind,
+        text: format!("{doubt} Shall I go ahead with just this: {plan}?"),
+        options: vec!["yes".to_owned()],
+    };
+
+    let unserved = doubts
+        .iter()
+        .filter_map(|doubt| if let Doubt::Unserved(phrase) = doubt { Some(format!("“{phrase}”")) } else { None });
+    let unserved = unserved.collect::<Vec<_>>().join(" or ");
+    if !unserved.is_empty() {
+        questions.push(confirm(QuestionKind::Unserved, format!("I have no step for {unserved}.")));
+    } else if draft.declined.is_some() {
+        questions
+            .push(confirm(QuestionKind::Unserved, "Part of the request is something that I cannot do.".to_owned()));
+    } else if draft.ending == Ending::CutOff {
+        let doubt = format!("The request seems to need more than the {} calls that I may make.", draft.calls.len());
+        questions.push(confirm(QuestionKind::Unserved, doubt));
+    }
+
+    let unasked = doubts.iter().filter_map(|doubt| {
+        if let Doubt::Unasked(index) = doubt { Some(format!("“{}”", says(&draft.calls[*index]))) } else { None }
+    });
+    let unasked = unasked.collect::<Vec<_>>().join(" or ");
+    if !unasked.is_empty() {
+        questions.push(confirm(QuestionKind::Uncertain, format!("I am not sure that you asked for {unasked}.")));
+    } else if draft.ending == Ending::Repeated {
+        questions
+            .push(confirm(QuestionKind::Uncertain, "I am not sure whether you want something done twice.".to_owned()));
+    } else if weakest.probability < options.threshold && questions.is_empty() {
+        let doubt = format!("I am not sure that I understood ({}: {}).", weakest.about, weakest.chosen);
+        questions.push(confirm(QuestionKind::Uncertain, doubt));
+    }
+    questions
+}
+
+fn no_operation(vocabulary: &Vocabulary) -> Question {
+    let text = "None of my operations does that. What would you like instead?".to_owned();
+    Question { kind: QuestionKind::NoOperation, text, options: vocabulary.operations().keys().cloned().collect() }
+}
+
+fn missing_value(operand: &Operand, step: &str, vocabulary: &Vocabulary) -> Question {
+    let ty = vocabulary.without_null(&operand.param.field.ty);
+    let options = match vocabulary.underlying(&ty) {
+        Type::Enum(values) => values.iter().map(plain).collect(),
+        Type::Boolean => vec!["true".to_owned(), "false".to_owned()],
+        _ => Vec::new(),
+    };
+    let text = format!("What is the {} for “{step}”?", spoken(operand.param.shown));
+    Question { kind: QuestionKind::MissingValue, text, options }
+}
+
+/// A call in plain words.
+fn says(call: &Call, steps: &Steps) -> String {
+    let step = call.step();
+    let operand =
+        |name: &str| step.args.iter().find(|arg| arg.name.text == name).map(|arg| in_words(&arg.value, steps));
+    let Some(template) = &call.tool.operation.says else {
+        let operands: Vec<_> =
+            step.args.iter().map(|arg| format!("{} {}", spoken(&arg.name.text), in_words(&arg.value, steps))).collect();
+        return [spoken(call.tool.name)].into_iter().chain(operands).collect::<Vec<_>>().join(", ");
+    };
+    let mut parts = template.split('{');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| match part.split_once('}') {
+        Some((name, rest)) => format!("{text}{}{rest}", operand(name).unwrap_or_else(|| "…".to_owned())),
+        None => format!("{text}{{{part}"),
+    })
+}
+
+fn in_words(expr: &Expr, steps: &Steps) -> String {
+    match (&expr.kind, steps.lookup_of(expr), expr.constant()) {
+        (_, Some((entity, id)), _) => format!("{} {}", spoken(&entity.to_string()), in_words(id, steps)),
+        (_, _, Some(value)) => plain(&value),
+        (ExprKind::Field(base, field), ..) => format!("the {} of {}", spoken(field), in_words(base, steps)),
+        _ => expr.to_string(),
+    }
+}
