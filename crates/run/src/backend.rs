@@ -1,0 +1,51 @@
+//! How operations reach the systems that carry them out.
+
+use intentc_ir::{Arguments, Operation};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Carries out operations. Independent reads call it from several threads at once.
+pub trait Backend: Send + Sync {
+    fn call(&self, call: &Call) -> Result<Value, Failure>;
+}
+
+pub struct Call<'a> {
+    pub op: &'a str,
+    pub operation: &'a Operation,
+    /// Plain JSON: domain types are erased, and an operand that was not given is absent.
+    pub args: &'a Arguments,
+    /// The same for every attempt at this call, and different for every other call.
+    pub idempotency_key: &'a str,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    /// The tool answered with an error.
+    Refused,
+    /// The call certainly did not reach the tool.
+    Unavailable,
+    /// The call may have reached the tool, and may have taken effect.
+    Unknown,
+}
+
+impl Failure {
+    pub fn refused(message: impl ToString) -> Failure {
+        Failure { kind: FailureKind::Refused, message: message.to_string() }
+    }
+
+    pub fn unavailable(message: impl ToString) -> Failure {
+        Failure { kind: FailureKind::Unavailable, message: message.to_string() }
+    }
+
+    pub fn unknown(message: impl ToString) -> Failure {
+        Failure { kind: FailureKind::Unknown, message: message.to_string() }
+    }
+}

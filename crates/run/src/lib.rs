@@ -1,0 +1,19 @@
+//! Runs approved plans. The [`Machine`] makes every decision and does no I/O; [`drive`] connects it to a [`Backend`]
+//! and a [`Journal`]. A first run, a resumed one and a replay all go through the same machine.
+
+mod approval;
+mod backend;
+mod driver;
+mod event;
+mod journal;
+mod machine;
+mod report;
+mod workers;
+
+pub use approval::{Approval, Approved, Bindings, PROPOSAL_VERSION, Proposal};
+pub use backend::{Backend, Call, Failure, FailureKind};
+pub use driver::{Stopped, drive};
+pub use event::{CallId, Event, Outcome, Settlement};
+pub use journal::{Batch, Claim, Journal, JournalError, Recorded};
+pub use machine::{Command, Machine};
+pub use report::{Fault, Judgement, Progress, Report, StepReport, StepStatus, Wait};
