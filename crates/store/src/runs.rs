@@ -8,7 +8,7 @@ use intentc_run::Report;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::{Store, Stored, now, parsed, parsed_option, random_id};
+use crate::{RunLock, Store, Stored, now, parsed, parsed_option, random_id};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunId(pub(crate) String);
@@ -90,12 +90,14 @@ fn run(row: &Row) -> rusqlite::Result<RunRow> {
 }
 
 impl Store {
-    pub fn add_run(&self, submission: Hash) -> Stored<RunId> {
+    /// The run is locked before any other process can see it.
+    pub fn add_run(&self, submission: Hash) -> Stored<RunLock> {
         let id = RunId(random_id("r", 12)?);
+        let lock = self.lock(&id)?.ok_or_else(|| std::io::Error::other(format!("the id {id} is taken")))?;
         let sql = "INSERT INTO runs (id, submission, status, at) VALUES (?, ?, ?, ?)";
         self.connection
             .execute(sql, [id.as_str(), &submission.to_string(), &RunStatus::Waiting.to_string(), &now()])?;
-        Ok(id)
+        Ok(lock)
     }
 
     /// Points a run that has no approval yet at a later submission.

@@ -1,0 +1,57 @@
+//! `intentc.toml`. A key that is not known is an error, since it may be a misspelt rule.
+
+use indexmap::IndexMap;
+use intentc_base::{Diagnostic, Source, from_toml};
+use intentc_ir::{Limits, TypedValue};
+use intentc_tools::BackendConfig;
+use serde::Deserialize;
+
+pub(crate) const FILE: &str = "intentc.toml";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    pub model: ModelConfig,
+    pub parse: intentc_parse::Options,
+    pub limits: Limits,
+    /// Values that every request's context starts with.
+    pub context: IndexMap<String, TypedValue>,
+    pub backends: IndexMap<String, BackendConfig>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ModelConfig {
+    /// A Hugging Face repository, a folder of safetensors or a GGUF file.
+    pub name: String,
+}
+
+impl Default for ModelConfig {
+    fn default() -> ModelConfig {
+        ModelConfig { name: intentc_models::DEFAULT_MODEL.to_owned() }
+    }
+}
+
+impl Config {
+    pub fn read(source: &Source) -> Result<Config, Diagnostic> {
+        // The version is read first, so that a newer file is not refused for its new keys.
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<u32>,
+        }
+        let refuse = |message: String| Diagnostic::error("bad-config", message).in_source(source);
+        if let Some(other) = from_toml::<Versioned>(source, "bad-config")?.version.filter(|version| *version != VERSION)
+        {
+            return Err(refuse(format!("this file has format version {other}, and only {VERSION} is known"))
+                .help("upgrade intentc"));
+        }
+        let config: Config = from_toml(source, "bad-config")?;
+        match config.parse.threshold {
+            0.0..=1.0 => Ok(config),
+            other => Err(refuse(format!("`parse.threshold` is {other}, but it is a probability, from 0 to 1"))),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Whether each part that intentc needs is in order. It loads no model and fetches nothing.
+
+use std::path::Path;
+
+use intentc_base::{Diagnostic, Diagnostics};
+use intentc_models::{ModelSource, Readiness};
+use serde::Serialize;
+
+use crate::config::ModelConfig;
+use crate::{Error, ErrorKind, Result, Workspace};
+
+#[derive(Debug, Serialize)]
+pub struct Checkup {
+    pub name: String,
+    pub status: Health,
+    pub detail: String,
+    #[serde(skip)]
+    pub diagnostics: Diagnostics,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Ok,
+    /// Not there yet, and made or fetched when it is needed.
+    Absent,
+    /// A file of the user's is at fault.
+    Invalid,
+    Unavailable,
+}
+
+fn checkup(name: &str, result: Result<(Health, String)>) -> Checkup {
+    let (status, detail, diagnostics) = match result {
+        Ok((status, detail)) => (status, detail, Diagnostics::default()),
+        Err(Error { kind, diagnostics }) => {
+            let status = if kind == ErrorKind::Refused { Health::Invalid } else { Health::Unavailable };
+            (status, diagnostics.first().map(|first| first.message.clone()).unwrap_or_default(), diagnostics)
+        }
+    };
+    Checkup { name: name.to_owned(), status, detail, diagnostics }
+}
+
+pub fn doctor(folder: &Path) -> Vec<Checkup> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut checkups = vec![checkup(
+        "processor",
+        Ok((Health::Ok, format!("{cores} cores, {}", intentc_models::vector_instructions()))),
+    )];
+    match Workspace::find(folder) {
+        Ok(workspace) => checkups.extend(workspace.checkups()),
+        Err(error) if error.diagnostics.iter().all(|fault| fault.code == "no-workspace") => {
+            checkups.push(checkup("workspace", Ok((Health::Absent, "none here; `intentc init` makes one".to_owned()))));
+            checkups.push(checkup("model", model(&ModelConfig::default().name, folder)));
+        }
+        Err(error) => checkups.push(checkup("workspace", Err(error))),
+    }
+    checkups
+}
+
+fn model(name: &str, root: &Path) -> Result<(Health, String)> {
+    match ModelSource::new(name, root).readiness() {
+        Readiness::Ready { path } => Ok((Health::Ok, format!("{name}, in {}", path.display()))),
+        Readiness::NotFetched => {
+            Ok((Health::Absent, format!("{name} is fetched by the first `intentc do` or `intentc parse`")))
+        }
+        Readiness::Broken { reason } => Err(Error::environment(Diagnostic::error("model-unavailable", reason))),
+    }
+}
+
+impl Workspace {
+    fn checkups(&self) -> Vec<Checkup> {
+        let vocabulary = self.vocabulary().map(|vocabulary| match vocabulary.operations().len() {
+            0 => (Health::Absent, "no operation yet; `intentc vocab add FILE` adds some".to_owned()),
+            operations => (Health::Ok, format!("{operations} operations, {} types", vocabulary.types().len())),
+        });
+        let store = self.store().and_then(|store| match store.integrity()? {
+            verdict if verdict == "ok" => Ok((Health::Ok, ".intentc/store.db".to_owned())),
+            verdict => Err(Error::environment(Diagnostic::error("store", format!("the store is damaged: {verdict}")))),
+        });
+        let mut checkups = vec![
+            checkup("workspace", Ok((Health::Ok, self.root.display().to_string()))),
+            checkup("vocabulary", vocabulary),
+            checkup("store", store),
+            checkup("model", model(&self.model_name(), &self.root)),
+        ];
+        checkups.extend(self.config.backends.keys().map(|name| {
+            let connected = self.backends.connect(name).map(|_| (Health::Ok, "reachable".to_owned()));
+            checkup(
+                &format!("backend {name}"),
+                connected.map_err(|fault| Error::environment(Diagnostic::error("tool-unavailable", fault.message))),
+            )
+        }));
+        checkups
+    }
+}

@@ -1,0 +1,46 @@
+//! The one place where people's files are read and written.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use intentc_base::{Diagnostic, Source, decode};
+
+use crate::{Error, Result};
+
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Reads a file that a person wrote, or standard input for `-`. Diagnostics call it by the path as given.
+pub fn read(path: &Path) -> Result<Source> {
+    read_as(path, &path.to_string_lossy())
+}
+
+pub(crate) fn read_as(path: &Path, name: &str) -> Result<Source> {
+    let mut bytes = Vec::new();
+    let read = match path.as_os_str() == "-" {
+        true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {name}: {fault}")))? as u64 > MAX_BYTES
+    {
+        return Err(Diagnostic::error("limit-exceeded", format!("{name} is larger than {} MB", MAX_BYTES >> 20)).into());
+    }
+    Ok(decode(name, &bytes)?)
+}
+
+/// Writes all of `text` or leaves the file as it was.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        // `make_in` gives the file the usual permissions, where `tempfile_in` would make it private.
+        let mut file =
+            tempfile::Builder::new().prefix(".intentc-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path).map(drop).map_err(|fault| fault.error)
+    };
+    attempt().map_err(|fault| unwritable(path, &fault))
+}
+
+pub(crate) fn unwritable(path: &Path, fault: &dyn std::fmt::Display) -> Error {
+    Error::environment(Diagnostic::error("unwritable", format!("cannot write {}: {fault}", path.display())))
+}

@@ -1,0 +1,16 @@
+//! The workspace and each use case. It prints nothing and asks nothing: whatever waits for a person is returned.
+
+mod backends;
+mod config;
+mod doctor;
+mod error;
+pub mod files;
+mod init;
+pub mod request;
+mod vocabulary;
+mod workspace;
+
+pub use doctor::{Checkup, Health, doctor};
+pub use error::{Error, ErrorKind, Result};
+pub use init::{Example, init};
+pub use workspace::Workspace;

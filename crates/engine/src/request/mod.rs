@@ -1,0 +1,24 @@
+//! Requests: from words or a file to a submission, and from a submission to a run with its provenance.
+
+mod diff;
+mod given;
+mod names;
+mod parsing;
+mod plain_words;
+mod provenance;
+mod questions;
+mod replay;
+mod running;
+mod submission;
+mod submit;
+
+pub use diff::{Change, Diff};
+pub use given::Given;
+pub use names::is_file;
+pub use plain_words::{PlainStep, plain_words};
+pub use provenance::{Failing, Provenance, Why};
+pub use questions::{Answered, Question};
+pub use replay::Replay;
+pub use running::{OpenRun, RunView};
+pub use submission::{Answer, Compiled, Origin, Request, Stage, Submission};
+pub use submit::Lookups;

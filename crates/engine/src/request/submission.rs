@@ -1,0 +1,146 @@
+//! The record of one trip through parse, validation and compilation, however far it got.
+
+use std::fmt;
+
+use intentc_base::{Diagnostics, Hash, Source};
+use intentc_ir::{Context, EntityAnswer, Intent, Vocabulary};
+use intentc_parse::Parse;
+use intentc_run::Proposal;
+use intentc_store::SubmissionRow;
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, Workspace};
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Submission {
+    pub version: u32,
+    pub at: String,
+    pub origin: Origin,
+    pub context: Context,
+    /// The intent as it was written, with its own labels and comments.
+    pub text: String,
+    /// What validation was told about the ids in it.
+    pub entities: Vec<EntityAnswer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compiled: Option<Compiled>,
+    /// The stage that keeps it from running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_at: Option<Stage>,
+    pub faults: Diagnostics,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Request(Box<Request>),
+    File(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub words: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<Answer>,
+    pub model: String,
+    pub parse: Parse,
+    /// The questions of `parse` to which a person said yes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub confirmed: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub question: String,
+    pub answer: String,
+    pub by: String,
+    /// It adds to the request, where a plain yes only confirms a guess.
+    pub adds: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compiled {
+    pub intent_hash: Hash,
+    pub plan_hash: Hash,
+    /// What an approval names.
+    pub proposal_hash: Hash,
+    /// As much of the vocabulary as it takes to validate and compile the intent again.
+    pub vocabulary: Vocabulary,
+    pub proposal: Proposal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Parse,
+    Validation,
+    Compilation,
+    Execution,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Origin {
+    /// The request's words, or the file's name.
+    pub fn words(&self) -> &str {
+        match self {
+            Origin::Request(request) => &request.words,
+            Origin::File(name) => name,
+        }
+    }
+
+    pub(super) fn source(&self, text: &str) -> Source {
+        Source::new(if let Origin::File(name) = self { name } else { "the parsed intent" }, text)
+    }
+}
+
+impl Submission {
+    pub fn hash(&self) -> Hash {
+        Hash::of("submission", self.version, self)
+    }
+
+    pub fn request(&self) -> Option<&Request> {
+        if let Origin::Request(request) = &self.origin { Some(request) } else { None }
+    }
+
+    /// Empty if the text is not an intent.
+    pub fn intent(&self) -> Intent {
+        Intent::parse(&self.origin.source(&self.text)).unwrap_or_default()
+    }
+
+    /// What can be approved and run, if nothing stopped it.
+    pub fn runnable(&self) -> Option<&Compiled> {
+        self.compiled.as_ref().filter(|_| self.stopped_at.is_none())
+    }
+}
+
+impl Workspace {
+    pub(super) fn record(&self, submission: &Submission) -> Result<()> {
+        let (store, hash) = (self.store()?, submission.hash());
+        // A guess that waits for an answer is not to be found, and so not to be approved, by its intent's hash.
+        let settled = submission.compiled.as_ref().filter(|_| submission.stopped_at != Some(Stage::Parse));
+        if let Some(compiled) = settled {
+            store.put(compiled.intent_hash, "intent", VERSION, &submission.intent())?;
+        }
+        store.put(hash, "submission", VERSION, submission)?;
+        Ok(store.add_submission(&SubmissionRow {
+            hash,
+            origin: submission.origin.words().to_owned(),
+            intent: settled.map(|compiled| compiled.intent_hash),
+            plan: settled.map(|compiled| compiled.plan_hash),
+            proposal: submission.runnable().map(|compiled| compiled.proposal_hash),
+            at: submission.at.clone(),
+        })?)
+    }
+
+    pub(super) fn submission(&self, hash: Hash) -> Result<Submission> {
+        let mut submission: Submission = self.store()?.get(hash)?;
+        submission.faults = submission.faults.in_source(&submission.origin.source(&submission.text));
+        Ok(submission)
+    }
+}

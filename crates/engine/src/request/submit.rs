@@ -1,0 +1,158 @@
+//! Parse, validate, compile and bind. Every way in goes through here.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use intentc_base::{Diagnostic, Diagnostics, Hash};
+use intentc_ir::{Arguments, Context, EntityAnswer, Intent, Plan, compile, entity_queries, validate};
+use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal};
+
+use super::submission::VERSION;
+use super::{Compiled, Given, Origin, Stage, Submission};
+use crate::{Error, Result, Workspace, files};
+
+/// Whether validation asks the backends if the ids in an intent name anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookups {
+    Make,
+    Skip,
+}
+
+impl Workspace {
+    pub fn submit_request(&self, words: &str, given: &Given, lookups: Lookups) -> Result<Submission> {
+        let given = given.over(&self.standing_context(), &Arguments::new());
+        let request = self.parse(words, Vec::new(), &given.context)?;
+        let text = request.parse.intent.to_string();
+        self.submit(Origin::Request(request.into()), text, &given, lookups)
+    }
+
+    pub fn submit_file(&self, path: &Path, given: &Given) -> Result<Submission> {
+        let source = files::read(path)?;
+        self.config.limits.check_bytes(source.text().len()).map_err(|fault| fault.in_source(&source))?;
+        // A fault in the text form is found again below, where it is recorded; one in JSON has no text to record.
+        let source = match Intent::read(&source, self.vocabulary()?) {
+            Ok((_, text)) => text,
+            Err(faults) if source.text().trim_start().starts_with('{') => return Err(faults.into()),
+            Err(_) => source,
+        };
+        let given = given.over(&self.standing_context(), &Arguments::new());
+        self.submit(Origin::File(source.name().to_owned()), source.text().to_owned(), &given, Lookups::Make)
+    }
+
+    /// With inputs of its own, `id` names only the intent; without, it also names the inputs that it was submitted with.
+    pub fn submit_hash(&self, id: &str, given: &Given) -> Result<Submission> {
+        if given.inputs.is_empty() {
+            return self.resubmit(&self.submission_named(id)?, given);
+        }
+        self.resubmit(&Submission { compiled: None, ..self.submission(self.latest_of(id)?.0)? }, given)
+    }
+
+    /// Submits the same intent again, against the vocabulary and the backends as they are now.
+    pub(super) fn resubmit(&self, earlier: &Submission, given: &Given) -> Result<Submission> {
+        let inputs =
+            earlier.compiled.as_ref().map(|compiled| compiled.proposal.bindings.inputs.clone()).unwrap_or_default();
+        self.submit(earlier.origin.clone(), earlier.text.clone(), &given.over(&earlier.context, &inputs), Lookups::Make)
+    }
+
+    pub(super) fn standing_context(&self) -> Context {
+        Context { turns: Vec::new(), values: self.config.context.clone() }
+    }
+
+    pub(super) fn submit(&self, origin: Origin, text: String, given: &Given, lookups: Lookups) -> Result<Submission> {
+        let source = origin.source(&text);
+        let mut submission = Submission {
+            version: VERSION,
+            at: intentc_store::now(),
+            origin,
+            context: given.context.clone(),
+            text,
+            entities: Vec::new(),
+            compiled: None,
+            stopped_at: None,
+            faults: Diagnostics::default(),
+        };
+        let is_guess = submission.request().is_some_and(|request| request.open_questions().next().is_some());
+        let (stage, faults) = match Intent::parse(&source) {
+            Ok(intent) => {
+                self.compile(&mut submission, intent, given, if is_guess { Lookups::Skip } else { lookups })?
+            }
+            Err(faults) => (Stage::Parse, faults),
+        };
+        if is_guess {
+            submission.stopped_at = Some(Stage::Parse);
+        } else if faults.has_errors() {
+            (submission.stopped_at, submission.faults) = (Some(stage), faults.in_source(&source));
+        }
+        self.record(&submission)?;
+        Ok(submission)
+    }
+
+    /// Gives the last stage that was reached, with its faults.
+    fn compile(
+        &self,
+        submission: &mut Submission,
+        intent: Intent,
+        given: &Given,
+        lookups: Lookups,
+    ) -> Result<(Stage, Diagnostics)> {
+        let (vocabulary, limits) = (self.vocabulary()?, &self.config.limits);
+        if lookups == Lookups::Make && intent.steps.len() <= limits.steps {
+            submission.entities = self.look_up(&intent, &given.context)?;
+        }
+        let valid = match validate(intent, vocabulary, &given.context, &submission.entities, limits) {
+            Ok(valid) => valid,
+            Err(faults) => return Ok((Stage::Validation, faults)),
+        };
+        let plan = compile(&valid);
+        let mut faults = Diagnostics::default();
+        let bindings = Bindings {
+            inputs: given.bind(&plan.inputs, vocabulary, &mut faults),
+            context: given.context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect(),
+            backends: self.bind_backends(&plan, &mut faults),
+        };
+        let proposal = Proposal { plan, bindings };
+        submission.compiled = Some(Compiled {
+            intent_hash: valid.hash(),
+            plan_hash: proposal.plan.hash(),
+            proposal_hash: proposal.hash(),
+            vocabulary: valid.vocabulary().clone(),
+            proposal,
+        });
+        Ok((Stage::Compilation, faults))
+    }
+
+    pub(super) fn bind_backends(&self, plan: &Plan, faults: &mut Diagnostics) -> BTreeMap<String, Hash> {
+        let bound = plan.vocabulary.operations().iter().filter_map(|(name, operation)| {
+            self.backends.identity(operation).or_else(|| {
+                let unbound = Diagnostic::error("no-backend", format!("`{name}` has no backend to run it"));
+                faults.push(unbound.help(self.backend_help(operation.backend.as_deref())));
+                None
+            })
+        });
+        bound.collect()
+    }
+
+    fn look_up(&self, intent: &Intent, context: &Context) -> Result<Vec<EntityAnswer>> {
+        let vocabulary = self.vocabulary()?;
+        let mut answers = Vec::new();
+        for query in entity_queries(intent, vocabulary, context) {
+            let operation = &vocabulary.operations()[&query.op];
+            if self.backends.identity(operation).is_none() {
+                continue;
+            }
+            let missing =
+                match self.backends.call(&Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }) {
+                    Ok(found) => found.is_null().then(|| "null".to_owned()),
+                    Err(failure) if failure.kind == FailureKind::Refused => Some(failure.message),
+                    Err(failure) => {
+                        return Err(Error::environment(Diagnostic::error(
+                            "tool-unavailable",
+                            format!("`{}`: {failure}", query.op),
+                        )));
+                    }
+                };
+            answers.push(EntityAnswer { query, missing });
+        }
+        Ok(answers)
+    }
+}

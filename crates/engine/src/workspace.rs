@@ -1,0 +1,84 @@
+//! A folder with `intentc.toml` at its root. Its parts are opened when they are first needed.
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use intentc_base::{Diagnostic, Source};
+use intentc_ir::Vocabulary;
+use intentc_models::EmbeddedModel;
+use intentc_store::{Store, Syncing};
+
+use crate::backends::Backends;
+use crate::config::{self, Config};
+use crate::{Result, files};
+
+pub struct Workspace {
+    pub(crate) root: PathBuf,
+    pub(crate) config: Config,
+    pub(crate) backends: Backends,
+    pub(crate) model: RefCell<Option<EmbeddedModel>>,
+    pub(crate) vocabulary: OnceCell<Vocabulary>,
+    store: OnceCell<Store>,
+    /// Once this is set, a run begins no further call.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Workspace {
+    /// The workspace that `folder` is in.
+    pub fn find(folder: &Path) -> Result<Workspace> {
+        let Some(root) = folder.ancestors().find(|folder| folder.join(config::FILE).is_file()) else {
+            let message = format!("there is no {} in {} or above it", config::FILE, folder.display());
+            let help = "`intentc init` makes a workspace here, and `intentc init --example shop` makes one to try";
+            return Err(Diagnostic::error("no-workspace", message).help(help).into());
+        };
+        let config = Config::read(&files::read_as(&root.join(config::FILE), config::FILE)?)?;
+        Ok(Workspace {
+            root: root.to_owned(),
+            backends: Backends::new(root, &config.backends),
+            config,
+            model: RefCell::default(),
+            vocabulary: OnceCell::new(),
+            store: OnceCell::new(),
+            interrupt: Arc::default(),
+        })
+    }
+
+    /// Reads a file by its path from the root.
+    pub(crate) fn read(&self, path: &str) -> Result<Source> {
+        files::read_as(&self.root.join(path), path)
+    }
+
+    /// `.intentc`, which keeps itself out of version control.
+    pub(crate) fn private_folder(&self) -> Result<PathBuf> {
+        let folder = self.root.join(".intentc");
+        if !folder.join(".gitignore").exists() {
+            files::write(&folder.join(".gitignore"), "*\n")?;
+        }
+        Ok(folder)
+    }
+
+    /// Deleting this folder changes no answer.
+    pub(crate) fn cache_folder(&self) -> Result<PathBuf> {
+        Ok(self.private_folder()?.join("cache"))
+    }
+
+    pub(crate) fn store(&self) -> Result<&Store> {
+        once(&self.store, || Ok(Store::open(&self.private_folder()?, Syncing::On)?))
+    }
+
+    /// The name under which approvals and answers are recorded.
+    pub fn person(&self) -> String {
+        let named =
+            ["INTENTC_USER", "USER", "USERNAME", "LOGNAME"].into_iter().filter_map(|name| std::env::var(name).ok());
+        named.into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| "the local user".to_owned())
+    }
+}
+
+pub(crate) fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

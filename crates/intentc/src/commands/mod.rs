@@ -1,0 +1,94 @@
+//! The commands, one to a file.
+
+mod answer;
+mod approve;
+mod attend;
+mod check;
+mod compile;
+mod diff;
+mod r#do;
+mod doctor;
+mod given;
+mod init;
+mod parse;
+mod replay;
+mod resume;
+mod run;
+mod runs;
+mod vocab;
+mod why;
+
+use std::path::PathBuf;
+
+use intentc_base::Diagnostic;
+use intentc_engine::{Error, Result, Workspace};
+use serde_json::{Value, json};
+
+use crate::Options;
+use crate::reply::Reply;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Init(init::Args),
+    Do(r#do::Args),
+    Parse(parse::Args),
+    Check(check::Args),
+    Compile(compile::Args),
+    Approve(approve::Args),
+    Run(run::Args),
+    Resume(resume::Args),
+    Answer(answer::Args),
+    Runs(runs::Args),
+    Why(why::Args),
+    Replay(replay::Args),
+    Diff(diff::Args),
+    /// List, check or extend the vocabulary
+    #[command(subcommand)]
+    Vocab(vocab::Command),
+    Doctor(doctor::Args),
+}
+
+impl Command {
+    pub fn run(self, options: &Options) -> Result<Reply> {
+        match self {
+            Command::Init(args) => args.run(),
+            Command::Do(args) => args.run(options),
+            Command::Parse(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::Compile(args) => args.run(),
+            Command::Approve(args) => args.run(),
+            Command::Run(args) => args.run(options),
+            Command::Resume(args) => args.run(options),
+            Command::Answer(args) => args.run(options),
+            Command::Runs(args) => args.run(),
+            Command::Why(args) => args.run(),
+            Command::Replay(args) => args.run(),
+            Command::Diff(args) => args.run(),
+            Command::Vocab(command) => command.run(),
+            Command::Doctor(args) => args.run(),
+        }
+    }
+
+    /// The members that scripts rely on, as they are when the command gets nowhere.
+    pub fn fixed_members(&self) -> Value {
+        match self {
+            Command::Do(_) | Command::Run(_) | Command::Resume(_) => {
+                json!({ "run": null, "status": "not_started", "steps": [] })
+            }
+            Command::Parse(_) => json!({ "hash": null, "steps": [], "confidence": 0.0, "questions": [] }),
+            Command::Check(_) => json!({ "hash": null, "steps": [] }),
+            Command::Vocab(vocab::Command::List(_)) => json!({ "operations": [] }),
+            _ => json!({}),
+        }
+    }
+}
+
+fn here() -> Result<PathBuf> {
+    let gone =
+        |fault| Error::environment(Diagnostic::error("unreadable", format!("cannot find the current folder: {fault}")));
+    std::env::current_dir().map_err(gone)
+}
+
+fn workspace() -> Result<Workspace> {
+    Workspace::find(&here()?)
+}

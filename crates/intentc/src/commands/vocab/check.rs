@@ -1,0 +1,19 @@
+use intentc_engine::{Result, Workspace};
+
+use crate::reply::{Exit, Reply};
+use crate::show::counted;
+
+/// Check that the vocabulary's types and conditions are consistent
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Reply> {
+        let vocabulary = workspace.vocabulary()?;
+        let (operations, types) =
+            (counted(vocabulary.operations().len(), "operation"), counted(vocabulary.types().len(), "type"));
+        Ok(Reply::new(Exit::Done)
+            .noting(workspace.vocabulary_warnings()?)
+            .advising([format!("Consistent: {operations}, {types}.")]))
+    }
+}
