@@ -6,10 +6,13 @@ use std::ops::Range;
 
 use crate::chat::{CALL, CALL_END, TURN_END};
 use crate::scores::Scores;
-use crate::{ParseError, Token};
+use crate::{Choice, ParseError, Token};
 
 /// In the text, a marker token is one control character, which JSON never holds bare.
 const MARKERS: [(&str, &str); 3] = [(CALL, "\u{1}"), (CALL_END, "\u{2}"), (TURN_END, "\u{3}")];
+
+/// An unusual spelling that is likelier than this is followed for one more token before it counts.
+const WORTH_A_PASS: f64 = 0.1;
 
 pub(crate) struct Answer<'a> {
     pub scores: Scores<'a>,
@@ -17,11 +20,18 @@ pub(crate) struct Answer<'a> {
     markers: Vec<(Token, &'static str)>,
 }
 
-/// Options in the order of their probability before masking, as far as the first token that tells them apart.
+/// The likeliest option. Probabilities are before masking, as far as the token that tells the options apart.
 pub(crate) struct Pick {
     pub index: usize,
     pub probability: f64,
     pub runner_up: Option<(usize, f64)>,
+}
+
+impl Pick {
+    pub fn choice(&self, about: String, names: &[&str]) -> Choice {
+        let runner_up = self.runner_up.map(|(index, probability)| (names[index].to_owned(), probability));
+        Choice { about, chosen: names[self.index].to_owned(), probability: self.probability, runner_up }
+    }
 }
 
 impl<'a> Answer<'a> {
@@ -120,17 +130,35 @@ impl<'a> Answer<'a> {
         }
         let Some(&(last, _)) = starts.last() else { return Ok(Vec::new()) };
         self.scores.read(&tokens[..last], &[])?;
-        let mass = |(position, offset): (usize, usize)| {
+        let mut masses = Vec::new();
+        let mut doubtful = Vec::new();
+        for (position, offset) in starts {
             let wanted = &self.text.as_bytes()[offset..span.end];
             // A number ends with whatever follows it, but which mark that is belongs to the next question.
             let ends_number =
-                offset + 1 == span.end && self.text.as_bytes()[..offset].last().is_some_and(u8::is_ascii_digit);
+                wanted.len() == 1 && self.text.as_bytes()[..offset].last().is_some_and(u8::is_ascii_digit);
             let is_end = |bytes: &[u8]| bytes.first().is_some_and(|byte| b",]}".contains(byte));
             let fits = |bytes| if ends_number && is_end(wanted) { is_end(bytes) } else { agree(bytes, wanted) };
-            let same = self.scores.after(position).iter().filter(|(token, _)| fits(self.bytes(*token)));
-            same.fold(0.0, |sum, (_, probability)| sum + probability).min(1.0)
-        };
-        Ok(starts.into_iter().map(mass).collect())
+            let usual = self.bytes(tokens[position]).len().min(wanted.len());
+            let mut mass = 0.0;
+            for &(token, chance) in self.scores.after(position).iter().filter(|(token, _)| fits(self.bytes(*token))) {
+                match self.bytes(token).len() {
+                    length if length < usual && chance > WORTH_A_PASS => {
+                        doubtful.push((masses.len(), position, token, chance, offset + length));
+                    }
+                    _ => mass += chance,
+                }
+            }
+            masses.push(mass);
+        }
+        // A token that is shorter than the usual one may also begin something else.
+        for (index, position, token, chance, offset) in doubtful {
+            self.scores.read(&[&tokens[..position], &[token]].concat(), &[])?;
+            let rest = &self.text.as_bytes()[offset..span.end];
+            let onward = self.scores.after(position + 1).iter().filter(|(token, _)| agree(self.bytes(*token), rest));
+            masses[index] += onward.map(|(_, next)| chance * next).sum::<f64>();
+        }
+        Ok(masses.into_iter().map(|mass| mass.min(1.0)).collect())
     }
 
     /// The probability of `span` before masking.

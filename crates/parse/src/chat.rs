@@ -23,7 +23,7 @@ impl<'a> Chat<'a> {
         self
     }
 
-    fn marker(mut self, name: &str) -> Result<Self, ModelError> {
+    pub fn marker(mut self, name: &str) -> Result<Self, ModelError> {
         let Some(marker) = self.model.marker(name) else { return Ok(self.text(name)) };
         self.tokens.extend(self.model.encode(&std::mem::take(&mut self.text))?);
         self.tokens.push(marker);

@@ -63,7 +63,7 @@ impl<'a> Ground<'a> {
     pub fn known(&self, ty: &Type) -> Vec<Candidate> {
         let mut found = Vec::new();
         for (name, typed) in &self.context.values {
-            for path in self.vocabulary.paths(&typed.ty, ty) {
+            for path in paths(self.vocabulary, &typed.ty, ty) {
                 let value = path.iter().try_fold(&typed.value, |value, field| value.get(field));
                 let expr = path.iter().fold(Expr::name("context").field(name), |base, field| base.field(field));
                 let value = value.filter(|value| self.vocabulary.conform(value, ty).is_ok());
@@ -72,6 +72,14 @@ impl<'a> Ground<'a> {
         }
         found
     }
+}
+
+/// The chains of fields from a `from` to a `to`. In a union of records, a field must fit in every one that has it.
+pub(crate) fn paths(vocabulary: &Vocabulary, from: &Type, to: &Type) -> Vec<Vec<String>> {
+    let end = |path: &[String]| path.iter().try_fold(from.clone(), |ty, field| vocabulary.field_type(&ty, field));
+    let mut paths = vocabulary.paths(from, to);
+    paths.retain(|path| end(path).is_some_and(|ty| vocabulary.assignable(&ty, to)));
+    paths
 }
 
 /// A word as a string, and as the whole number that it spells if it does.

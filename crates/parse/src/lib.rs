@@ -66,6 +66,6 @@ pub fn parse(
     let answer = Answer::new(Scores::new(model, &prompt.fixed, prompt.request)?);
     let decoder = Decoder::new(answer, vocabulary, &ground, source);
     let mut draft = decoder.run(&tools, &prompt::decline_name(vocabulary), options.max_calls)?;
-    let review = review::review(&mut draft, &request, context, vocabulary, model)?;
+    let review = review::review(&mut draft, &request, context, vocabulary, &prompt.system, model)?;
     Ok(verdict::verdict(&draft, review, vocabulary, options))
 }

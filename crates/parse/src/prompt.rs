@@ -1,9 +1,9 @@
-//! What the model is told. There are no examples, because a small model copies them into its answers.
+//! What the model is told. A small model copies examples into its answers, so the only one calls no real operation.
 
 use intentc_ir::{Context, Role, Type, Vocabulary};
 use serde_json::{Value, json};
 
-use crate::chat::Chat;
+use crate::chat::{CALL, CALL_END, Chat};
 use crate::tools::{Tool, introduces};
 use crate::{Model, ModelError, Token};
 
@@ -12,7 +12,13 @@ that the user asks for, in order, and no others. Do not look something up just t
 
 const REFERENCES: &str = " To use a field of the result of call 1 as an argument, write \"$1.field\".";
 
+/// Shows that each thing asked for gets its own call. Without it the model often stops after one.
+const EXAMPLE: (&str, [&str; 2]) =
+    ("Our neighbour would like a horse painted, and sing to her too.", ["paint a horse", "sing to her"]);
+
 pub(crate) struct Prompt {
+    /// The beginning of `fixed`, without the example.
+    pub system: Vec<Token>,
     /// The same for every request.
     pub fixed: Vec<Token>,
     pub request: Vec<Token>,
@@ -33,7 +39,17 @@ impl Prompt {
             "parameters": {"type": "object", "properties": {}},
         })));
         let instructions = [INSTRUCTIONS, if has_chains(vocabulary) { REFERENCES } else { "" }].concat();
-        let fixed = Chat::new(model).system(&instructions, &signatures)?.tokens()?;
+        let system = Chat::new(model).system(&instructions, &signatures)?.tokens()?;
+
+        let mut example = Chat::new(model).user(EXAMPLE.0)?.assistant()?;
+        for (action, separator) in EXAMPLE.1.into_iter().zip(["\n", ""]) {
+            let call = format!(
+                "\n{{\"name\": \"{}\", \"arguments\": {{\"action\": \"{action}\"}}}}\n",
+                decline_name(vocabulary)
+            );
+            example = example.marker(CALL)?.text(&call).marker(CALL_END)?.text(separator);
+        }
+        let fixed = [system.clone(), example.close()?.tokens()?].concat();
 
         let mut chat = Chat::new(model);
         for turn in &context.turns {
@@ -43,7 +59,7 @@ impl Prompt {
             };
         }
         let known = if context.values.is_empty() { String::new() } else { format!("Context: {}\n\n", context.value()) };
-        Ok(Prompt { fixed, request: chat.user(&(known + request))?.assistant()?.tokens()? })
+        Ok(Prompt { system, fixed, request: chat.user(&(known + request))?.assistant()?.tokens()? })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use intentc_ir::{Expr, ExprKind, Intent, Step, Type, Vocabulary, is_label};
 use serde_json::Value;
 
-use crate::grounding::Candidate;
+use crate::grounding::{Candidate, paths};
 use crate::tools::introduces;
 use crate::wording::split_name;
 
@@ -57,7 +57,7 @@ impl<'a> Steps<'a> {
         let mut found = Vec::new();
         for (call, number) in self.calls.iter().zip(1..) {
             let Some(label) = call.label() else { continue };
-            for path in self.vocabulary.paths(&self.vocabulary.operations()[&call.op.text].returns, ty) {
+            for path in paths(self.vocabulary, &self.vocabulary.operations()[&call.op.text].returns, ty) {
                 let text = path.iter().fold(format!("${number}"), |text, field| format!("{text}.{field}"));
                 let expr = path.iter().fold(Expr::name(label), |base, field| base.field(field));
                 found.push(Candidate { spelling: Value::from(text).to_string(), expr });
@@ -102,8 +102,9 @@ impl<'a> Steps<'a> {
 
     /// Named after the result's type, or else after the operation.
     fn new_label(&self, step: &Step) -> String {
-        let name = match &self.vocabulary.operations()[&step.op.text].returns {
-            Type::Named(name) => name,
+        let operation = &self.vocabulary.operations()[&step.op.text];
+        let name = match &operation.returns {
+            Type::Named(name) if operation.params.values().all(|param| param.ty != operation.returns) => name,
             _ => &step.op.text,
         };
         let stem =
@@ -144,6 +145,12 @@ impl<'a> Steps<'a> {
             let start = waits.map_or(0, |index| index + 1);
             let place = start + steps[start..first_use].iter().take_while(|step| is_lookup(step)).count();
             steps.insert(place, lookup.clone());
+        }
+        let referred: BTreeSet<String> = steps.iter().flat_map(names).map(str::to_owned).collect();
+        for step in &mut steps {
+            // A label that only repeats the operation's name says nothing.
+            let stem = split_name(&step.op.text).join("_");
+            step.label.take_if(|label| label.text.starts_with(&stem) && !referred.contains(&label.text));
         }
         Intent { inputs: Vec::new(), steps }
     }

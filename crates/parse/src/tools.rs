@@ -3,6 +3,8 @@
 use intentc_ir::{Field, Operation, Type, Vocabulary};
 use serde_json::{Map, Value, json};
 
+use crate::grounding::paths;
+
 /// Recursive types are shown this deep.
 const SHOWN_DEPTH: usize = 6;
 
@@ -83,7 +85,7 @@ fn filled_from<'a>(vocabulary: &Vocabulary, operation: &'a Operation, name: &str
         if vocabulary.resolver_of(&field.ty).is_some_and(|resolver| *resolver.id == wanted.ty) {
             return None;
         }
-        ways.extend(vocabulary.paths(&field.ty, &wanted.ty).into_iter().map(|path| (source.as_str(), path)));
+        ways.extend(paths(vocabulary, &field.ty, &wanted.ty).into_iter().map(|path| (source.as_str(), path)));
     }
     ways.pop().filter(|_| ways.is_empty())
 }

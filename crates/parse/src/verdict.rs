@@ -8,9 +8,12 @@ use crate::steps::Steps;
 use crate::wording::spoken;
 use crate::{Choice, Options, Parse, Question, QuestionKind};
 
+/// Models often say a few words before a call, so only a clear wish to talk instead counts against the plan.
+const RATHER_TALK: f64 = 0.2;
+
 pub(crate) fn verdict(draft: &Draft, review: Review, vocabulary: &Vocabulary, options: &Options) -> Parse {
     // Each choice, and whether doubt about it is doubt about the plan. Wording is not, nor is a value that was taken back.
-    let mut choices = vec![(&draft.opening, true)];
+    let mut choices = vec![(&draft.opening, draft.opening.probability < RATHER_TALK)];
     for call in &draft.calls {
         choices.push((&call.operation, true));
         for operand in &call.operands {

@@ -1,15 +1,18 @@
-//! What can be told from words alone. It only decides which phrases need no second look, so in a language other than
-//! English parsing is slower, and no less careful.
+//! What can be told from English words alone: which phrases need no second look, and which hold a limit or a negation.
 
 /// Words that say nothing about what is wanted.
 const FILLERS: &str = "a an the this that these those it its they them their he she him her his i me my we us our you \
 your of for to in on at as with about from by is are be being s please pls kindly can could would will just now hi hello \
-hey thanks thank and then also too so because since want wants need needs like number";
+hey thanks thank and then also too so because since want wants need needs like number sort out handle go ahead";
 
 /// Words that turn the meaning of those around them.
 const NEGATIONS: &str = "not no never without t dont cannot except instead neither nor rather skip stop";
 
-const CONJUNCTIONS: [&str; 9] = ["and", "then", "but", "also", "plus", "so", "because", "if", "unless"];
+/// Words that limit how much is done, or when. A model drops them if the operation has no parameter for them.
+const LIMITS: &str = "half partial partially part portion percent tomorrow tonight later until till next schedule \
+monday tuesday wednesday thursday friday saturday sunday if unless once when whenever provided assuming";
+
+const CONJUNCTIONS: [&str; 7] = ["and", "then", "but", "also", "plus", "so", "because"];
 
 /// The lower-case words of a name or a text: `refundReason` and `refund_reason` give the same.
 pub(crate) fn split_name(name: &str) -> Vec<String> {
@@ -51,6 +54,37 @@ pub(crate) fn has_negation(text: &str) -> bool {
     split_name(text).iter().any(|word| is_in(NEGATIONS, word))
 }
 
+/// The words of `phrase` that limit what is done: amounts, times and conditions. "If you can" is only a courtesy.
+pub(crate) fn limits(phrase: &str) -> Vec<String> {
+    let words = split_name(phrase);
+    let is_courtesy = |index: usize| words.get(index + 1).is_some_and(|next| is_in("you possible", next));
+    let limits = words.iter().enumerate().filter(|(index, word)| is_in(LIMITS, word) && !is_courtesy(*index));
+    limits.map(|(_, word)| word.clone()).collect()
+}
+
+pub(crate) fn is_condition(phrase: &str) -> bool {
+    limits(phrase).iter().any(|word| is_in("if unless provided assuming", word))
+        || split_name(phrase)
+            .first()
+            .is_some_and(|word| is_in("once when whenever", word) && limits(phrase).contains(word))
+}
+
+pub(crate) fn opens_as_command(phrase: &str) -> bool {
+    let words = spoken(phrase);
+    let verbs = "please pls kindly mark set flag change make put give tell let get show check raise add move send";
+    words.split(' ').next().is_some_and(|first| is_in(verbs, first))
+        || ["can you ", "could you ", "would you "].iter().any(|opening| words.starts_with(opening))
+}
+
+/// Whether `phrase` asks how things stand, whatever operation it names.
+pub(crate) fn is_enquiry(phrase: &str) -> bool {
+    let opener = |word: &String| is_in("is are was were has did does what why when how should", word);
+    let words = split_name(phrase);
+    // "… and is asking for one" only lacks its subject.
+    let goes_on = words.get(1).is_some_and(|word| word.ends_with("ing"));
+    words.first().is_some_and(opener) && !goes_on && !phrase.to_lowercase().starts_with("is it possible")
+}
+
 /// Cuts a request at punctuation and conjunctions, outside quotations. A piece that holds no more than ids stays with
 /// its neighbour, so that "ship 12 and 13" is one phrase.
 pub(crate) fn phrases(request: &str) -> Vec<String> {
@@ -86,12 +120,12 @@ pub(crate) fn phrases(request: &str) -> Vec<String> {
     phrases.iter().map(|phrase| trimmed(phrase).to_owned()).collect()
 }
 
-/// Without the conjunction before it and the comma after it. A condition keeps its first word.
+/// Without the conjunction before it and the comma after it.
 fn trimmed(phrase: &str) -> &str {
     let phrase =
         phrase.trim_end_matches([',', ';', ':', '.', '!']).trim_start_matches(['&', '+', '-', '–', '—', '>', ' ']);
     match phrase.split_once(' ') {
-        Some((first, rest)) if CONJUNCTIONS[..6].contains(&first.to_lowercase().as_str()) => trimmed(rest),
+        Some((first, rest)) if CONJUNCTIONS.contains(&first.to_lowercase().as_str()) => trimmed(rest),
         _ => phrase,
     }
 }

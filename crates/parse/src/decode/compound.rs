@@ -12,7 +12,7 @@ impl Decoder<'_, '_> {
     pub(super) fn list(&mut self, item: &Type, rules: &ListRules, place: &Place) -> Result<Option<Expr>, ParseError> {
         self.answer.write("[");
         let mut items: Vec<Expr> = Vec::new();
-        while rules.max_items.is_none_or(|most| items.len() < most) {
+        loop {
             let place = place.item(items.len());
             if items.len() >= rules.min_items.unwrap_or(0) {
                 let mut options = match items.is_empty() {
@@ -27,6 +27,9 @@ impl Decoder<'_, '_> {
                 if self.answer.pick(&options)?.index == 0 {
                     break;
                 }
+            }
+            if rules.max_items == Some(items.len()) {
+                return Ok(None);
             }
             self.answer.write(if items.is_empty() { "" } else { ", " });
             let Some(value) = self.value(item, &place)? else { return Ok(None) };

@@ -155,10 +155,8 @@ impl<'a, 'm> Decoder<'a, 'm> {
         self.answer.write("\n{\"name\": ");
         let options: Vec<String> = names.iter().map(|name| Value::from(*name).to_string()).collect();
         let pick = self.answer.pick(&options)?;
-        let runner_up = pick.runner_up.map(|(index, probability)| (names[index].to_owned(), probability));
-        let (about, chosen) = ("operation".to_owned(), names[pick.index].to_owned());
         let span = self.answer.write(&options[pick.index]);
-        Ok((pick.index, Choice { about, chosen, probability: pick.probability, runner_up }, span))
+        Ok((pick.index, pick.choice("operation".to_owned(), names), span))
     }
 
     /// Asks whether to stop at the very token where the model would, and if it goes on, with which operation.

@@ -5,37 +5,49 @@ use intentc_ir::{Type, Vocabulary};
 use serde_json::Value;
 
 use crate::answer::Answer;
-use crate::chat::Chat;
+use crate::chat::{CALL, Chat};
+use crate::prompt::decline_name;
 use crate::scores::Scores;
 use crate::wording::spoken;
-use crate::{Choice, Model, ParseError};
+use crate::{Choice, Model, ParseError, Token};
 
-const PHRASE_TASK: &str = "Label each phrase from a message to an assistant. It is a \"request\" if it asks for an \
-action or for information, a \"ban\" if it says not to do something, a \"condition\" if the rest depends on it, and a \
-\"remark\" if it is background, a reason or a courtesy. After a request or a ban, name the function that does exactly \
-that, or \"unsupported\" if none does.";
+const PHRASE_TASK: &str = "Name the grammatical kind of each phrase: command, prohibition, question, wish (somebody wants \
+or needs something done), or statement (it tells what happened or how things are, or is a courtesy).";
 
-const PHRASE_EXAMPLES: &str = r#"Functions:
+const PHRASE_EXAMPLES: &str = r#""Booking 77 came in twice" => statement
+"order her some flowers" => command
+"the shower in room 7 is leaking" => statement
+"has booking 41 been paid?" => question
+"tenant on lease 3021 was overcharged" => statement
+"the guest wants a taxi to the airport" => wish
+"don't text him" => prohibition
+"she doesn't like room 12 any more" => statement
+"room 9 should be marked as empty" => wish
+"Good evening" => statement
+"Flag 12 and 14 as vacant" => command
+"could you let him know" => command
+"no need to ring her" => prohibition
+"we gave them the wrong key for 305" => statement
+"occupancy figures for May pls" => command
+"Guest is furious about 118" => statement
+"#;
+
+const FIT_TASK: &str = "Label each phrase with the function that does exactly what the phrase asks for. If it asks for \
+something that no function does, the label is \"unsupported\".";
+
+const FIT_EXAMPLES: &str = r#"Functions:
 - get_booking: Show a booking.
 - set_room_state: Set a room's state. (vacant, occupied, closed)
 - text_guest: Text the guest a message. (welcome, bill ready)
 
-"Good evening" => remark
-"order her some flowers" => request: unsupported
-"let them know" => request: text_guest
-"the shower in room 7 is leaking" => remark
-"change the name on booking 508" => request: unsupported
-"has booking 41 been paid?" => request: get_booking
-"don't text him" => ban: text_guest
-"we gave them the wrong key" => remark
-"room 9 should be marked as empty" => request: set_room_state
-"the guest wants a taxi to the airport" => request: unsupported
-"she doesn't like the view" => remark
-"if the bill is paid" => condition
-"can you sort it out?" => remark
-"it's urgent" => remark
-"close only part of room 12" => request: unsupported
-"booking 77 came in twice" => remark
+"send her fresh towels" => unsupported
+"let them know" => text_guest
+"change the name on booking 508" => unsupported
+"is room 4 vacant?" => get_booking
+"mark room 9 as empty" => set_room_state
+"ring the guest" => unsupported
+"tell him about it" => text_guest
+"close room 12" => set_room_state
 
 Functions:
 "#;
@@ -65,7 +77,8 @@ reason (fraud, moved away, too dear, unknown): unknown
 
 "#;
 
-pub(crate) const UNKNOWN: &str = "unknown";
+pub(crate) const UNSUPPORTED: &str = "unsupported";
+const UNKNOWN: &str = "unknown";
 /// The most options, of one closed set, that a question lists.
 const MOST_OPTIONS: usize = 12;
 
@@ -74,16 +87,21 @@ const MOST_OPTIONS: usize = 12;
 pub(crate) enum Act {
     Request,
     Ban,
-    Condition,
     Remark,
 }
 
-const ACTS: [(Act, &str); 4] =
-    [(Act::Request, "request"), (Act::Ban, "ban"), (Act::Condition, "condition"), (Act::Remark, "remark")];
+const ACTS: [(Act, &str); 5] = [
+    (Act::Request, "command"),
+    (Act::Request, "question"),
+    (Act::Request, "wish"),
+    (Act::Ban, "prohibition"),
+    (Act::Remark, "statement"),
+];
 
 pub(crate) struct Classifier<'a> {
     pub model: &'a mut dyn Model,
     pub vocabulary: &'a Vocabulary,
+    pub system: &'a [Token],
     pub choices: Vec<Choice>,
 }
 
@@ -94,28 +112,38 @@ impl Classifier<'_> {
         Ok(Answer::new(Scores::new(self.model, &fixed, lead)?))
     }
 
-    /// What `phrase` does and, for a request or a ban, which operation it is about, if there is one.
-    pub fn phrase(&mut self, phrase: &str) -> Result<(Act, Option<String>), ParseError> {
-        let vocabulary = self.vocabulary;
-        let examples = format!("{PHRASE_EXAMPLES}{}\n", functions(vocabulary));
-        let mut answer = self.begin(PHRASE_TASK, &examples, &format!("{} =>", Value::from(phrase)))?;
-        // Most phrases are requests, so the second question is put in the same pass as the first.
-        let likeliest = answer.encode(" request:")?;
-        answer.scores.read(&likeliest, &[])?;
-        let labels = ACTS.map(|(_, label)| label);
-        let (index, act_choice) = choose(&mut answer, format!("what “{phrase}” does"), &labels, "")?;
-        let (act, label) = ACTS[index];
-        let mut choices = vec![act_choice];
-        let mut operation = None;
-        if matches!(act, Act::Request | Act::Ban) {
-            answer.write(&format!(" {label}:"));
-            let names: Vec<&str> = vocabulary.operations().keys().map(String::as_str).chain(["unsupported"]).collect();
-            let (index, choice) = choose(&mut answer, format!("the operation in “{phrase}”"), &names, "\n")?;
-            operation = vocabulary.operations().get_index(index).map(|(name, _)| name.clone());
-            choices.push(choice);
-        }
-        self.choices.extend(choices);
-        Ok((act, operation))
+    pub fn act(&mut self, phrase: &str) -> Result<Act, ParseError> {
+        let mut answer = self.begin(PHRASE_TASK, PHRASE_EXAMPLES, &format!("{} =>", Value::from(phrase)))?;
+        let (index, choice) = choose(&mut answer, format!("the kind of “{phrase}”"), &ACTS.map(|(_, label)| label))?;
+        self.choices.push(choice);
+        Ok(ACTS[index].0)
+    }
+
+    /// The operation that does just what `phrase` asks, or [`UNSUPPORTED`]. With its tools before it the model leans to
+    /// the nearest one; asked this way, it leans to none.
+    pub fn fit(&mut self, phrase: &str) -> Result<Choice, ParseError> {
+        let operations = self.vocabulary.operations();
+        let names: Vec<&str> = operations.keys().map(String::as_str).chain([UNSUPPORTED]).collect();
+        let examples = format!("{FIT_EXAMPLES}{}\n", functions(self.vocabulary));
+        let mut answer = self.begin(FIT_TASK, &examples, &format!("{} =>", Value::from(phrase)))?;
+        let (_, choice) = choose(&mut answer, format!("what does just “{phrase}”"), &names)?;
+        self.choices.push(choice.clone());
+        Ok(choice)
+    }
+
+    /// What the model would call if `phrase` were the whole request.
+    pub fn operation(&mut self, phrase: &str) -> Result<Choice, ParseError> {
+        let lead = Chat::new(self.model).user(phrase)?.assistant()?.marker(CALL)?.text("\n{\"name\":").tokens()?;
+        let decline = decline_name(self.vocabulary);
+        let names: Vec<&str> = self.vocabulary.operations().keys().chain([&decline]).map(String::as_str).collect();
+        let mut answer = Answer::new(Scores::new(self.model, self.system, lead)?);
+        let options: Vec<String> = names.iter().map(|name| format!(" {}", Value::from(*name))).collect();
+        let pick = answer.pick(&options)?;
+        let span = answer.write(&options[pick.index]);
+        let probability = answer.probability(span)?;
+        let choice = Choice { probability, ..pick.choice(format!("the operation for “{phrase}”"), &names) };
+        self.choices.push(choice.clone());
+        Ok(choice)
     }
 
     /// How likely it is that `text` gives `chosen` as its `name`, and that it gives none.
@@ -125,20 +153,18 @@ impl Classifier<'_> {
         options.extend(Some(UNKNOWN).filter(|unknown| !options.contains(unknown)));
         let question = format!("{}\n{} ({}):", Value::from(text), spoken(name), options.join(", "));
         let mut answer = self.begin(VALUE_TASK, VALUE_EXAMPLES, &question)?;
-        let (_, choice) = choose(&mut answer, format!("the {} that the request gives", spoken(name)), &options, "\n")?;
-        let answers = [Some((choice.chosen.clone(), choice.probability)), choice.runner_up.clone()];
-        let chance =
-            |wanted| answers.iter().flatten().find(|(option, _)| option == wanted).map_or(0.0, |(_, chance)| *chance);
-        let chances = (chance(chosen), if chosen == UNKNOWN { 0.0 } else { chance(UNKNOWN) });
+        let about = format!("the {} that the request gives", spoken(name));
+        let (index, choice) = choose(&mut answer, about, &[chosen, UNKNOWN])?;
+        let other = choice.runner_up.as_ref().map_or(0.0, |(_, probability)| *probability);
+        let chances = if index == 0 { (choice.probability, other) } else { (other, choice.probability) };
         self.choices.push(choice);
         Ok(chances)
     }
 }
 
-fn choose(answer: &mut Answer, about: String, options: &[&str], end: &str) -> Result<(usize, Choice), ParseError> {
-    let pick = answer.pick(&options.iter().map(|option| format!(" {option}{end}")).collect::<Vec<_>>())?;
-    let runner_up = pick.runner_up.map(|(index, probability)| (options[index].to_owned(), probability));
-    Ok((pick.index, Choice { about, chosen: options[pick.index].to_owned(), probability: pick.probability, runner_up }))
+fn choose(answer: &mut Answer, about: String, options: &[&str]) -> Result<(usize, Choice), ParseError> {
+    let pick = answer.pick(&options.iter().map(|option| format!(" {option}\n")).collect::<Vec<_>>())?;
+    Ok((pick.index, pick.choice(about, options)))
 }
 
 /// A line for each operation, with the members of its closed sets, which often say what it can do.

@@ -2,13 +2,14 @@
 
 mod classify;
 mod coverage;
+mod reading;
 mod values;
 
 use intentc_ir::{Context, Vocabulary};
 use serde_json::Value;
 
 use crate::decode::Draft;
-use crate::{Choice, Model, ParseError};
+use crate::{Choice, Model, ParseError, Token};
 use classify::Classifier;
 
 pub(crate) enum Doubt {
@@ -24,20 +25,21 @@ pub(crate) struct Review {
     pub choices: Vec<Choice>,
 }
 
-/// Also takes guessed operands out of `draft`.
+/// Also takes guessed operands out of `draft`. `system` is the turn that lists the tools.
 pub(crate) fn review(
     draft: &mut Draft,
     request: &str,
     context: &Context,
     vocabulary: &Vocabulary,
+    system: &[Token],
     model: &mut dyn Model,
 ) -> Result<Review, ParseError> {
     if draft.calls.is_empty() {
         return Ok(Review::default());
     }
-    let mut classifier = Classifier { model, vocabulary, choices: Vec::new() };
-    let doubts = coverage::doubts(&draft.calls, request, context, &mut classifier)?;
-    values::take_back_guesses(&mut draft.calls, request, context, &mut classifier)?;
+    let mut classifier = Classifier { model, vocabulary, system, choices: Vec::new() };
+    let evidence = values::take_back_guesses(&mut draft.calls, request, context, &mut classifier)?;
+    let doubts = coverage::doubts(&draft.calls, &evidence, request, context, &mut classifier)?;
     for (index, call) in draft.calls.iter().enumerate() {
         draft.steps.revise(index, call.step());
     }

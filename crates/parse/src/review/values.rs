@@ -1,19 +1,50 @@
 //! Whether the request gives ground for each value that the model was free to guess.
 
-use intentc_ir::Context;
+use intentc_ir::{Context, Type};
 use serde_json::Value;
 
 use super::classify::{Classifier, option};
 use super::plain;
-use crate::ParseError;
-use crate::decode::{Basis, Call, Noted};
+use super::reading::lexicon;
+use crate::decode::{Basis, Call, Noted, Operand};
 use crate::grounding::whole_words;
 use crate::wording::{has_negation, phrases, stems};
+use crate::{Choice, ParseError};
 
-/// A value that the second look finds less likely than this has no ground.
-const LEAST_GROUND: f64 = 0.5;
-/// The same, where calls differ in the value, so that the request gives several.
-const LEAST_SHARED_GROUND: f64 = 0.15;
+/// The second look bears a value out if it finds it this likely.
+const GROUND: f64 = 0.75;
+/// Less will do, if it beats "unknown", for a value that the model was `SURE` of or that differs between calls.
+const WEAK_GROUND: f64 = 0.2;
+const SURE: f64 = 0.7;
+/// A guess among several members is spread over them. This much on one comes from the request's own words.
+const CERTAIN: f64 = 0.985;
+
+/// What the members of closed sets in a call say about whether it was asked for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Evidence {
+    /// It has none.
+    Silent,
+    /// They only repeat an earlier call, as a message about it would.
+    Echo,
+    /// The request gives one for this call alone.
+    Own,
+}
+
+/// What a value can rest on.
+struct Words {
+    /// The request, after the last exchange.
+    conversation: String,
+    /// That, and the context's values.
+    everything: String,
+    /// From the request, outside negations. The assistant's words may list every option, so they vouch for none.
+    affirmed: Vec<String>,
+    /// From the calls so far.
+    echoed: Vec<String>,
+    /// The request has words that no call accounts for, which may imply a value.
+    says_more: bool,
+    /// Each value's name, and what was chosen.
+    given: Vec<(String, String)>,
+}
 
 /// Takes back each operand that is a guess. An optional one is left out; a needed one is left without a value.
 pub(super) fn take_back_guesses(
@@ -21,29 +52,19 @@ pub(super) fn take_back_guesses(
     request: &str,
     context: &Context,
     classifier: &mut Classifier,
-) -> Result<(), ParseError> {
-    let recent = context.turns.iter().rev().take(2).rev().map(|turn| turn.text.as_str());
-    let text = recent.chain([request]).collect::<Vec<_>>().join("\n");
-    let known: Vec<String> = context.values.values().map(|typed| typed.value.to_string()).collect();
-    let everything = [text.clone(), known.join(" ")].join("\n");
-    // The other side's words may list every option, so only the user's own vouch for one.
-    let mut affirmed: Vec<String> =
-        phrases(request).iter().filter(|phrase| !has_negation(phrase)).flat_map(|phrase| stems(phrase)).collect();
-    let given: Vec<(String, String)> =
-        (calls.iter().flat_map(|call| &call.operands).flat_map(|operand| &operand.values))
-            .map(|value| (value.name.clone(), value.choice.chosen.clone()))
-            .collect();
-
+) -> Result<Vec<Evidence>, ParseError> {
+    let mut words = Words::new(calls, request, context);
+    let mut evidence = Vec::new();
     for call in calls {
+        let writes = call.tool.operation.effect.writes();
         let mut unwanted = Vec::new();
         for operand in call.operands.iter_mut().filter(|operand| operand.expr.is_some()) {
-            for value in operand.values.iter().filter(|value| !is_in_words(value, &affirmed, &everything)) {
-                let set =
-                    if let Basis::Set(set) = &value.basis { set.iter().map(option).collect() } else { Vec::new() };
-                let chosen = option(&value.choice.chosen.as_str().into());
-                let (ground, none) = classifier.value(&text, &value.name, &chosen, &set)?;
-                let is_shared = given.iter().any(|(name, other)| *name == value.name && *other != value.choice.chosen);
-                if ground < if is_shared { LEAST_SHARED_GROUND.max(none) } else { LEAST_GROUND } {
+            words.correct(operand, classifier)?;
+            for value in operand.values.iter().filter(|value| !words.bear_out(value, writes)) {
+                let (ground, none) = words.second_look(value, &value.choice.chosen, classifier)?;
+                let differs =
+                    words.given.iter().any(|(name, other)| *name == value.name && *other != value.choice.chosen);
+                if ground < if differs || value.choice.probability >= SURE { WEAK_GROUND.max(none) } else { GROUND } {
                     unwanted.extend(Some(operand.param.name).filter(|_| operand.param.field.optional && none > ground));
                     operand.expr = None;
                     break;
@@ -51,30 +72,90 @@ pub(super) fn take_back_guesses(
             }
         }
         call.operands.retain(|operand| !unwanted.contains(&operand.param.name));
-        // A later call may speak of this one, as a message does of what was done.
-        affirmed.extend(stems(call.tool.name));
-        let kept = call.operands.iter().filter(|operand| operand.expr.is_some()).flat_map(|operand| &operand.values);
-        affirmed.extend(
-            kept.filter(|value| matches!(value.basis, Basis::Set(_))).flat_map(|value| stems(&value.choice.chosen)),
-        );
+
+        let (mut strongest, mut spoken) = (Evidence::Silent, stems(call.tool.name));
+        for operand in &call.operands {
+            for value in &operand.values {
+                let Basis::Set(set) = &value.basis else { continue };
+                let is_echo = key_word(&value.choice.chosen, set).is_some_and(|word| words.echoed.contains(&word));
+                let own = if is_echo || operand.expr.is_none() { Evidence::Echo } else { Evidence::Own };
+                strongest = strongest.max(own);
+                spoken.extend(operand.expr.iter().flat_map(|_| stems(&value.choice.chosen)));
+            }
+        }
+        words.echoed.extend(spoken);
+        evidence.push(strongest);
     }
-    Ok(())
+    Ok(evidence)
 }
 
-fn is_in_words(value: &Noted, affirmed: &[String], everything: &str) -> bool {
-    let chosen = &value.choice.chosen;
-    match &value.basis {
-        Basis::Copied | Basis::Plain => true,
-        Basis::Set(set) => key_word(chosen, set).is_some_and(|word| affirmed.contains(&word)),
-        Basis::Exact => {
-            let number = chosen.parse::<f64>().ok();
-            whole_words(everything)
-                .any(|word| word == chosen || number.is_some_and(|number| word.parse() == Ok(number)))
+impl Words {
+    fn new(calls: &[Call], request: &str, context: &Context) -> Words {
+        let recent = context.turns.iter().rev().take(2).rev().map(|turn| turn.text.as_str());
+        let conversation = recent.chain([request]).collect::<Vec<_>>().join("\n");
+        let known: Vec<String> = calls.iter().flat_map(lexicon).collect();
+        let values = calls.iter().flat_map(|call| &call.operands).flat_map(|operand| &operand.values);
+        let affirmed = phrases(request).into_iter().filter(|phrase| !has_negation(phrase));
+        Words {
+            everything: context
+                .values
+                .values()
+                .fold(conversation.clone(), |text, typed| format!("{text}\n{}", typed.value)),
+            conversation,
+            affirmed: affirmed.flat_map(|phrase| stems(&phrase)).collect(),
+            echoed: Vec::new(),
+            says_more: !has_negation(request) && stems(request).iter().any(|stem| !known.contains(stem)),
+            given: values.map(|value| (value.name.clone(), value.choice.chosen.clone())).collect(),
         }
-        Basis::Prose => {
-            let (said, own) = (stems(everything), stems(chosen));
-            !chosen.is_empty() && (everything.contains(chosen) || own.iter().any(|stem| said.contains(stem)))
+    }
+
+    fn name(&self, member: &str, set: &[Value]) -> bool {
+        key_word(member, set).is_some_and(|word| self.affirmed.contains(&word) || self.echoed.contains(&word))
+    }
+
+    fn bear_out(&self, value: &Noted, writes: bool) -> bool {
+        let chosen = &value.choice.chosen;
+        match &value.basis {
+            Basis::Copied | Basis::Plain => true,
+            Basis::Set(set) => {
+                let is_certain = self.says_more && (set.len() > 2 || !writes) && value.choice.probability >= CERTAIN;
+                is_certain || self.name(chosen, set)
+            }
+            Basis::Exact => {
+                let is_equal = |word: &str| chosen.parse::<f64>().is_ok_and(|number| word.parse() == Ok(number));
+                whole_words(&self.everything).any(|word| word == chosen || is_equal(word))
+            }
+            Basis::Prose => {
+                let said = stems(&self.everything);
+                !chosen.is_empty()
+                    && (self.everything.contains(chosen) || stems(chosen).iter().any(|stem| said.contains(stem)))
+            }
         }
+    }
+
+    fn second_look(&self, value: &Noted, chosen: &str, classifier: &mut Classifier) -> Result<(f64, f64), ParseError> {
+        let set = if let Basis::Set(set) = &value.basis { set.iter().map(option).collect() } else { Vec::new() };
+        classifier.value(&self.conversation, &value.name, &option(&chosen.into()), &set)
+    }
+
+    /// Replaces a member that the words do not name by the only one that they do, if the second look agrees.
+    fn correct(&self, operand: &mut Operand, classifier: &mut Classifier) -> Result<(), ParseError> {
+        let ty = &operand.param.field.ty;
+        let [value] = &mut operand.values[..] else { return Ok(()) };
+        let Basis::Set(set) = &value.basis else { return Ok(()) };
+        let named: Vec<&Value> = set.iter().filter(|member| self.name(&plain(member), set)).collect();
+        let [member] = named[..] else { return Ok(()) };
+        let is_whole_operand = matches!(classifier.vocabulary.underlying(ty), Type::Enum(_));
+        if is_whole_operand && !self.bear_out(value, true) {
+            let (probability, _) = self.second_look(value, &plain(member), classifier)?;
+            if probability >= GROUND {
+                operand.expr = Some(classifier.vocabulary.annotate(member.clone().into(), ty));
+                let runner_up = Some((value.choice.chosen.clone(), value.choice.probability));
+                let about = format!("{}, at a second look", value.choice.about);
+                value.choice = Choice { about, chosen: plain(member), probability, runner_up };
+            }
+        }
+        Ok(())
     }
 }
 

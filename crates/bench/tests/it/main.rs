@@ -1,0 +1,55 @@
+//! The parser's mechanics on a real tokeniser and real scores. The model is too small for its choices to be judged.
+
+use std::path::Path;
+
+use intentc_bench::fidelity::judge;
+use intentc_bench::suite::Suite;
+use intentc_ir::{Context, Limits, validate};
+use intentc_models::ModelSource;
+use intentc_parse::{Options, Parse, parse};
+
+fn suite(name: &str) -> Suite {
+    Suite::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../evals").join(name)).unwrap()
+}
+
+#[test]
+fn a_real_model_gives_a_grounded_and_repeatable_guess() {
+    let states = tempfile::tempdir().unwrap();
+    let mut model =
+        ModelSource::new("HuggingFaceTB/SmolLM2-135M-Instruct", Path::new(".")).load(states.path()).unwrap();
+    let (vocabulary, context) = (suite("shop.toml").vocabulary, Context::default());
+    let mut run =
+        || parse("Look up order 4571 (née 日本 😀)", &context, &vocabulary, &mut model, &Options::default()).unwrap();
+    let parsed = run();
+    assert_eq!(parsed, run());
+    assert!(parsed.choices.iter().any(|choice| choice.about == "operation" && choice.probability > 0.01), "{parsed:?}");
+    assert!(parsed.choices.iter().all(|choice| (0.0..=1.0 + 1e-9).contains(&choice.probability)));
+    let ids = parsed.choices.iter().filter(|choice| choice.about.contains(".order_"));
+    assert!(
+        ids.clone().count() > 0 && ids.into_iter().all(|id| id.chosen == "4571" || id.chosen.starts_with('$')),
+        "{parsed:?}"
+    );
+    if let Err(faults) = validate(parsed.intent.clone(), &vocabulary, &context, &[], &Limits::default()) {
+        assert!(!parsed.questions.is_empty());
+        assert!(
+            faults.iter().all(|fault| ["missing-operand", "empty-intent"].contains(&fault.code.as_str())),
+            "{faults}"
+        );
+    }
+}
+
+#[test]
+fn every_expected_intent_is_valid() {
+    let nothing = Parse { intent: Default::default(), confidence: 0.0, questions: Vec::new(), choices: Vec::new() };
+    let question = intentc_parse::Question {
+        kind: intentc_parse::QuestionKind::NoOperation,
+        text: String::new(),
+        options: Vec::new(),
+    };
+    let asked = Parse { questions: vec![question], ..nothing };
+    for suite in ["shop.toml", "shop-development.toml", "servers.toml"].map(suite) {
+        for case in &suite.cases {
+            judge(case, &asked, &suite.vocabulary).unwrap_or_else(|cause| panic!("{}: {cause}", case.request));
+        }
+    }
+}
