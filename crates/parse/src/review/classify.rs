@@ -48,6 +48,7 @@ const FIT_EXAMPLES: &str = r#"Functions:
 "ring the guest" => unsupported
 "tell him about it" => text_guest
 "close room 12" => set_room_state
+"let the guest know" => text_guest
 
 Functions:
 "#;

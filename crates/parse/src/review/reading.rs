@@ -54,7 +54,8 @@ impl Phrase {
             true => self.act == Act::Request && !is_enquiry(&self.text),
             false => self.act != Act::Ban,
         };
-        can_ask && self.is_about(call, vocabulary)
+        can_ask
+            && (self.is_about(call, vocabulary) || (!call.tool.operation.effect.writes() && self.names_member(call)))
     }
 
     fn names_member(&self, call: &Call) -> bool {
@@ -153,7 +154,8 @@ fn meaning(
     if let Some(choice) = first_choice.filter(|_| !writes) {
         return Ok(Meaning::Operation(choice.chosen.clone()));
     }
-    let fit = classifier.fit(&phrase.text)?;
+    let fit =
+        classifier.fit(if is_enquiry(&phrase.text) { &phrase.text } else { phrase.text.trim_end_matches('?') })?;
     if fit.chosen != UNSUPPORTED && fit.probability >= CLEAR && is_done(&fit.chosen, calls, classifier.vocabulary) {
         return Ok(Meaning::Operation(fit.chosen));
     }

@@ -11,8 +11,9 @@ use crate::grounding::whole_words;
 use crate::wording::{has_negation, phrases, stems};
 use crate::{Choice, ParseError};
 
-/// The second look bears a value out if it finds it this likely.
-const GROUND: f64 = 0.75;
+/// The second look bears a value out if it finds it this likely, and `ODDS` times as likely as "unknown".
+const GROUND: f64 = 0.3;
+const ODDS: f64 = 4.0;
 /// Less will do, if it beats "unknown", for a value that the model was `SURE` of or that differs between calls.
 const WEAK_GROUND: f64 = 0.2;
 const SURE: f64 = 0.7;
@@ -64,7 +65,8 @@ pub(super) fn take_back_guesses(
                 let (ground, none) = words.second_look(value, &value.choice.chosen, classifier)?;
                 let differs =
                     words.given.iter().any(|(name, other)| *name == value.name && *other != value.choice.chosen);
-                if ground < if differs || value.choice.probability >= SURE { WEAK_GROUND.max(none) } else { GROUND } {
+                let is_favoured = differs || value.choice.probability >= SURE;
+                if !(is_clear(ground, none) || (is_favoured && ground >= WEAK_GROUND.max(none))) {
                     unwanted.extend(Some(operand.param.name).filter(|_| operand.param.field.optional && none > ground));
                     operand.expr = None;
                     break;
@@ -143,12 +145,15 @@ impl Words {
         let ty = &operand.param.field.ty;
         let [value] = &mut operand.values[..] else { return Ok(()) };
         let Basis::Set(set) = &value.basis else { return Ok(()) };
-        let named: Vec<&Value> = set.iter().filter(|member| self.name(&plain(member), set)).collect();
+        let mut named: Vec<&Value> = set.iter().filter(|member| self.name(&plain(member), set)).collect();
+        if named.len() > 1 {
+            named.retain(|member| key_word(&plain(member), set).is_some_and(|word| !self.echoed.contains(&word)));
+        }
         let [member] = named[..] else { return Ok(()) };
         let is_whole_operand = matches!(classifier.vocabulary.underlying(ty), Type::Enum(_));
         if is_whole_operand && !self.bear_out(value, true) {
-            let (probability, _) = self.second_look(value, &plain(member), classifier)?;
-            if probability >= GROUND {
+            let (probability, none) = self.second_look(value, &plain(member), classifier)?;
+            if is_clear(probability, none) {
                 operand.expr = Some(classifier.vocabulary.annotate(member.clone().into(), ty));
                 let runner_up = Some((value.choice.chosen.clone(), value.choice.probability));
                 let about = format!("{}, at a second look", value.choice.about);
@@ -157,6 +162,10 @@ impl Words {
         }
         Ok(())
     }
+}
+
+fn is_clear(ground: f64, none: f64) -> bool {
+    ground >= GROUND.max(ODDS * none)
 }
 
 /// The first word that tells `member` from the rest of its `set`.

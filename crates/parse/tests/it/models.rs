@@ -125,7 +125,7 @@ impl Script {
     pub fn takes(mut self, phrase: &str, operation: &str) -> Script {
         let cue = format!("\n\n<|im_end|>\n<|im_start|>user\n{phrase}<|im_end|>\n<|im_start|>assistant\n");
         self.lines.push((cue, format!("<tool_call>\n{{\"name\": \"{operation}\","), 1e6));
-        self.reads(phrase, "command")
+        self.reads(phrase, "wish")
     }
 
     /// The model finds that no operation does just what the phrase asks.

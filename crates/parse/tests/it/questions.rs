@@ -53,7 +53,7 @@ fn invented_text_is_asked_for() {
 #[test]
 fn no_operation_fits() {
     assert_eq!(kinds(&parsed("bake a cake", Script::calls(&["unsupported_action {}"]))), [NoOperation]);
-    let nearest = Script::calls(&[CLOSE]).or_calls(2.0, &["burn {}"]).reads("burn loan 12", "command").finds("lost");
+    let nearest = Script::calls(&[CLOSE]).or_calls(2.0, &["burn {}"]).reads("burn loan 12", "wish").finds("lost");
     assert_eq!(kinds(&parsed("burn loan 12", nearest)), [NoOperation]);
 }
 
