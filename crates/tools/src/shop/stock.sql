@@ -38,5 +38,5 @@ WITH RECURSIVE numbers (n) AS (SELECT 4560 UNION ALL SELECT n + 1 FROM numbers W
 INSERT INTO orders
 SELECT n, 'Customer ' || (n - 4559), 'customer' || (n - 4559) || '@example.com', item, price,
     CASE WHEN n < 4588 THEN 'delivered' WHEN n < 4594 THEN 'shipped' ELSE 'pending' END,
-    datetime('now', (n - 4599) * 16 || ' hours')
+    datetime('now', ((n - 4599) * 16) || ' hours')
 FROM numbers JOIN goods ON place = n % 5;
