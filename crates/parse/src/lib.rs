@@ -15,7 +15,7 @@ mod verdict;
 mod wording;
 
 use intentc_base::Diagnostic;
-use intentc_ir::{Context, Vocabulary};
+use intentc_ir::{Context, Role, Vocabulary};
 
 use answer::Answer;
 use decode::Decoder;
@@ -67,5 +67,6 @@ pub fn parse(
     let decoder = Decoder::new(answer, vocabulary, &ground, source);
     let mut draft = decoder.run(&tools, &prompt::decline_name(vocabulary), options.max_calls)?;
     let review = review::review(&mut draft, &request, context, vocabulary, &prompt.system, model)?;
-    Ok(verdict::verdict(&draft, review, vocabulary, options))
+    let has_talked = context.turns.iter().any(|turn| turn.role == Role::Assistant);
+    Ok(verdict::verdict(&draft, review, has_talked, vocabulary, options))
 }

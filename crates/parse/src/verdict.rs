@@ -11,9 +11,16 @@ use crate::{Choice, Options, Parse, Question, QuestionKind};
 /// Models often say a few words before a call, so only a clear wish to talk instead counts against the plan.
 const RATHER_TALK: f64 = 0.2;
 
-pub(crate) fn verdict(draft: &Draft, review: Review, vocabulary: &Vocabulary, options: &Options) -> Parse {
+/// `has_talked`: earlier turns show the assistant replying in prose, which the model imitates whatever is asked.
+pub(crate) fn verdict(
+    draft: &Draft,
+    review: Review,
+    has_talked: bool,
+    vocabulary: &Vocabulary,
+    options: &Options,
+) -> Parse {
     // Each choice, and whether doubt about it is doubt about the plan. Wording is not, nor is a value that was taken back.
-    let mut choices = vec![(&draft.opening, draft.opening.probability < RATHER_TALK)];
+    let mut choices = vec![(&draft.opening, draft.opening.probability < RATHER_TALK && !has_talked)];
     for call in &draft.calls {
         choices.push((&call.operation, true));
         for operand in &call.operands {

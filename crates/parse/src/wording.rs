@@ -9,7 +9,7 @@ hey thanks thank and then also too so because since want wants need needs like n
 const NEGATIONS: &str = "not no never without t dont cannot except instead neither nor rather skip stop";
 
 /// Words that limit how much is done, or when. A model drops them if the operation has no parameter for them.
-const LIMITS: &str = "half partial partially part portion percent tomorrow tonight later until till next schedule \
+const LIMITS: &str = "only except minus excluding half partial partially part portion percent tomorrow tonight later until till next schedule \
 monday tuesday wednesday thursday friday saturday sunday if unless once when whenever provided assuming";
 
 const CONJUNCTIONS: [&str; 7] = ["and", "then", "but", "also", "plus", "so", "because"];

@@ -18,8 +18,10 @@ fn a_real_model_gives_a_grounded_and_repeatable_guess() {
     let mut model =
         ModelSource::new("HuggingFaceTB/SmolLM2-135M-Instruct", Path::new(".")).load(states.path()).unwrap();
     let (vocabulary, context) = (suite("shop.toml").vocabulary, Context::default());
-    let mut run =
-        || parse("Look up order 4571 (née 日本 😀)", &context, &vocabulary, &mut model, &Options::default()).unwrap();
+    let mut run = || {
+        parse("Call lookup_order (日本 😀) with order_id 4571", &context, &vocabulary, &mut model, &Options::default())
+            .unwrap()
+    };
     let parsed = run();
     assert_eq!(parsed, run());
     assert!(parsed.choices.iter().any(|choice| choice.about == "operation" && choice.probability > 0.01), "{parsed:?}");

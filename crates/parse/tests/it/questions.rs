@@ -76,7 +76,7 @@ fn an_id_or_an_address_left_out_is_unserved() {
 
 #[test]
 fn a_condition_a_time_or_an_amount_is_not_dropped() {
-    for limit in [" if it is overdue", " tomorrow", " with a fine of 5"] {
+    for limit in [" if it is overdue", " tomorrow", " for the cover only", " with a fine of 5"] {
         assert_eq!(
             kinds(&parsed(&format!("close loan 12 as lost{limit}"), Script::calls(&[CLOSE]))),
             [Unserved],
