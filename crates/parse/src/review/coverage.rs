@@ -4,12 +4,12 @@ use intentc_ir::{Context, Role, Vocabulary};
 
 use super::Doubt;
 use super::classify::{Act, Classifier};
-use super::reading::{Meaning, Phrase, alike, is_done, lexicon, read, values, verbs};
+use super::reading::{Meaning, Phrase, alike, is_done, lexicon, name_words, read, values, verbs};
 use super::values::Evidence;
 use crate::ParseError;
 use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
-use crate::wording::{has_negation, is_condition, limits, stems};
+use crate::wording::{has_negation, is_condition, limits, split_name, stems};
 
 pub(super) fn doubts(
     calls: &[Call],
@@ -39,7 +39,12 @@ pub(super) fn doubts(
         let is_left_out = match &phrase.meaning {
             Meaning::Operation(name) if !is_done(name, calls, vocabulary) => true,
             Meaning::Unclear if about.is_empty() => true,
-            _ => phrase.act == Act::Request && (phrase.rival(&about) || (writes && has_unused_limit(phrase, calls))),
+            _ => {
+                phrase.act == Act::Request
+                    && (phrase.rival(&about)
+                        || (writes
+                            && (has_unused_limit(phrase, calls) || has_strange_object(phrase, calls, vocabulary))))
+            }
         };
         if is_left_out
             || (writes && is_condition(&phrase.text))
@@ -60,6 +65,21 @@ fn has_unused_limit(phrase: &Phrase, calls: &[Call]) -> bool {
     let mut limits = limits(&phrase.text).into_iter().flat_map(|word| stems(&word)).chain(numbers);
     // A number or a date may carry a limit in other words.
     !given().any(|value| value.basis == Basis::Exact) && limits.any(|word| !used.contains(&word))
+}
+
+/// Whether a write's verb is aimed at something that neither the vocabulary nor an operand knows, such as a part of an
+/// entity: "close the account" is served by `close_account`, and "close the overdraft of account 7" is not.
+fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) -> bool {
+    let described = vocabulary.operations().values().flat_map(|operation| stems(&operation.description));
+    let given = calls.iter().flat_map(values).flat_map(|value| stems(&value.choice.chosen));
+    let known: Vec<String> = described.chain(given).chain(calls.iter().flat_map(lexicon)).collect();
+    let writes = calls.iter().filter(|call| call.tool.operation.effect.writes());
+    let named: Vec<String> = writes.filter_map(|call| name_words(call.tool.name, vocabulary).pop()).collect();
+    split_name(&phrase.text).windows(3).any(|words| {
+        stems(&words[0]).iter().any(|verb| named.contains(verb))
+            && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str())
+            && stems(&words[2]).iter().any(|object| !known.contains(object))
+    })
 }
 
 /// Whether the request answers a question about this call, so that the exchange before it did the asking.

@@ -218,7 +218,7 @@ pub(super) fn verbs(call: &Call, vocabulary: &Vocabulary) -> Vec<String> {
 }
 
 /// Without the names of entities, which any request may hold.
-fn name_words(name: &str, vocabulary: &Vocabulary) -> Vec<String> {
+pub(super) fn name_words(name: &str, vocabulary: &Vocabulary) -> Vec<String> {
     let entities: Vec<String> =
         vocabulary.resolvers().flat_map(|resolver| stems(&resolver.entity.to_string())).collect();
     stems(name).into_iter().filter(|stem| !entities.contains(stem)).collect()

@@ -87,6 +87,12 @@ fn a_condition_a_time_or_an_amount_is_not_dropped() {
 }
 
 #[test]
+fn a_write_aimed_at_a_part_of_an_entity_is_unserved() {
+    assert_eq!(kinds(&parsed("close the fine on loan 12 as lost", Script::calls(&[CLOSE]))), [Unserved]);
+    assert_eq!(kinds(&parsed("close the loan 12 as lost", Script::calls(&[CLOSE]))), []);
+}
+
+#[test]
 fn a_phrase_in_other_words_is_served_by_the_operation_that_the_model_takes_it_for() {
     let script = Script::calls(&[CLOSE, REMIND]).takes("give them a nudge", "remind");
     assert_eq!(kinds(&parsed("close loan 12 as lost and give them a nudge", script)), []);
