@@ -11,12 +11,25 @@ pub fn from_toml<T: DeserializeOwned>(source: &Source, code: &str) -> Result<T, 
     toml::from_str(source.text()).map_err(|fault| {
         let span = fault.span().unwrap_or_default();
         let fault = Diagnostic::error(code, fault.message().trim_end()).at(span.clone()).in_source(source);
-        match source.text().get(span.start..).and_then(|rest| rest.lines().next()) {
-            Some(line) if line.contains(['“', '”', '‘', '’']) => {
-                fault.help("this line has curly quotes; use straight ones: \"")
-            }
-            _ => fault,
+        let line = source.text().split('\n').nth(source.line_and_column(span.start).0 - 1).unwrap_or_default();
+        match hidden_cause(line) {
+            Some(help) => fault.help(help),
+            None => fault,
         }
+    })
+}
+
+/// What editors and chat windows put in a line, and the eye does not see there.
+fn hidden_cause(line: &str) -> Option<&'static str> {
+    if line.trim_start().starts_with("```") {
+        return Some("this is a Markdown code fence; remove it");
+    }
+    line.trim_end_matches('\r').chars().find_map(|c| match c {
+        '“' | '”' | '‘' | '’' => Some("this line has curly quotes; use straight ones: \""),
+        '\u{ff01}'..='\u{ff5e}' => Some("this line has full-width characters; use their ASCII forms"),
+        '\r' => Some("lines end in a bare carriage return; save the file with LF or CRLF"),
+        c if c.is_whitespace() && !c.is_ascii() => Some("this line has a non-breaking or wide space; use a plain one"),
+        _ => None,
     })
 }
 
@@ -110,6 +123,12 @@ mod tests {
 
     fn read(json: &str) -> Result<serde_json::Value, String> {
         from_json(&Source::new("f", json), "test").map_err(|fault| fault.message.clone())
+    }
+
+    #[test]
+    fn an_invisible_cause_is_named() {
+        let fault = from_toml::<toml::Table>(&Source::new("f", "a = 1\r\nb\u{a0}= 2\r\n"), "test").unwrap_err();
+        assert!(fault.help.as_ref().unwrap().contains("non-breaking"));
     }
 
     #[test]

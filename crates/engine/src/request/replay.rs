@@ -96,7 +96,7 @@ fn recompile(
     vocabulary: &intentc_ir::Vocabulary,
 ) -> std::result::Result<(Hash, Hash), String> {
     let mut context = submission.context.clone();
-    // The recorded vocabulary has only the types that the intent uses.
+    // Today's vocabulary may lack a type of a value that the intent never used.
     for TypedValue { ty, .. } in context.values.values_mut() {
         if ty.names().iter().any(|name| !vocabulary.types().contains_key(*name)) {
             *ty = Type::Any;

@@ -127,9 +127,10 @@ impl Vocabulary {
             if *self.unalias(&ty) != Type::Any && self.assignable(&ty, to) {
                 found.push(path);
             } else if path.len() < PATH_DEPTH {
-                queue.extend(
-                    self.fields(&ty).into_iter().map(|(name, field)| ([&path[..], &[name]].concat(), field.ty)),
-                );
+                // In a union of records, a field has the types of all that share its name.
+                let names: indexmap::IndexSet<String> = self.fields(&ty).into_iter().map(|(name, _)| name).collect();
+                let typed = names.into_iter().filter_map(|name| Some((self.field_type(&ty, &name)?, name)));
+                queue.extend(typed.map(|(field, name)| ([&path[..], &[name]].concat(), field)));
             }
         }
         found

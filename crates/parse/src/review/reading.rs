@@ -109,7 +109,7 @@ pub(super) fn read(
                 .first()
                 .is_some_and(|first| wording::stems(first).iter().any(|stem| verbs.contains(stem)));
         let is_plain = (is_explained || is_command || is_enquiry(&text) && text.ends_with('?')) && !has_negation(&text);
-        let act = if is_plain { Act::Request } else { classifier.act(&text)? };
+        let act = if is_plain { Act::Request } else { classifier.act(&with_article(&text, vocabulary))? };
         read.push(Phrase { text, stems, act, is_explained, meaning: Meaning::NotAsked });
     }
 
@@ -140,6 +140,19 @@ pub(super) fn read(
         }
     }
     Ok(read)
+}
+
+/// A phrase that opens with an entity and its id reads as a command where the entity's name is also a verb, as "ticket"
+/// and "book" are. An article settles that it is a noun.
+fn with_article(phrase: &str, vocabulary: &Vocabulary) -> String {
+    let is_entity =
+        |word: &str| vocabulary.resolvers().any(|resolver| stems(&resolver.entity.to_string()) == stems(word));
+    match phrase.split_whitespace().collect::<Vec<_>>()[..] {
+        [noun, id, ref rest @ ..] if is_entity(noun) && id.contains(|c: char| c.is_ascii_digit()) => {
+            format!("The {} {id} {}", noun.to_lowercase(), rest.join(" "))
+        }
+        _ => phrase.to_owned(),
+    }
 }
 
 /// `first_choice` is the model's choice of operation, if this phrase was all that the request asked for.

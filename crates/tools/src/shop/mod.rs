@@ -15,7 +15,8 @@ pub struct Shop {
 impl Shop {
     /// Makes a new shop's database.
     pub fn stock(database: &Path) -> rusqlite::Result<()> {
-        let stocked = Connection::open(database)?.execute_batch(concat!("BEGIN;", include_str!("stock.sql"), "COMMIT;"));
+        let stocked =
+            Connection::open(database)?.execute_batch(concat!("BEGIN;", include_str!("stock.sql"), "COMMIT;"));
         // An empty file would pass for a shop the next time.
         stocked.inspect_err(|_| drop(std::fs::remove_file(database)))
     }
