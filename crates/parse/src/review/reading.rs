@@ -14,6 +14,8 @@ use crate::{Choice, ParseError};
 const SURE: f64 = 0.75;
 /// A verdict on whether any operation does just what a phrase asks counts if it is this likely.
 const CLEAR: f64 = 0.65;
+/// A write that the plan lacks casts doubt on it if the second look finds that write this likely.
+const RIVAL: f64 = 0.4;
 /// The first choice of a write needs no second look if it was this likely.
 const CERTAIN: f64 = 0.95;
 
@@ -170,6 +172,12 @@ fn meaning(
     let fit =
         classifier.fit(if is_enquiry(&phrase.text) { &phrase.text } else { phrase.text.trim_end_matches('?') })?;
     if fit.chosen != UNSUPPORTED && fit.probability >= CLEAR && is_done(&fit.chosen, calls, classifier.vocabulary) {
+        return Ok(Meaning::Operation(fit.chosen));
+    }
+    // However sure the first choice was, two looks that name different writes are a question for a person.
+    let is_write =
+        classifier.vocabulary.operations().get(&fit.chosen).is_some_and(|operation| operation.effect.writes());
+    if is_write && fit.probability >= RIVAL && !is_done(&fit.chosen, calls, classifier.vocabulary) {
         return Ok(Meaning::Operation(fit.chosen));
     }
     let choice = match first_choice.filter(|choice| choice.probability >= CERTAIN) {
