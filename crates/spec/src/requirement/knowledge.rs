@@ -35,7 +35,7 @@ impl Knowledge {
                 owners.entry(id.clone()).or_insert(source.name());
                 match document {
                     Document::Requirement(requirement) => {
-                        drop(knowledge.requirements.entry(id.clone()).or_insert(*requirement))
+                        knowledge.requirements.entry(id.clone()).or_insert(*requirement);
                     }
                     Document::Other(_) => drop(knowledge.other_ids.insert(id.clone())),
                 }
