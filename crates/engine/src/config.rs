@@ -6,7 +6,7 @@ use intentc_ir::{Limits, TypedValue};
 use intentc_tools::BackendConfig;
 use serde::Deserialize;
 
-pub(crate) const FILE: &str = "intentc.toml";
+pub(crate) const FILE: &str = intentc_verify::CONFIG_FILE;
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -20,6 +20,7 @@ pub(crate) struct Config {
     /// Values that every request's context starts with.
     pub context: IndexMap<String, TypedValue>,
     pub backends: IndexMap<String, BackendConfig>,
+    pub verify: intentc_verify::Policy,
 }
 
 #[derive(Clone, Debug, Deserialize)]

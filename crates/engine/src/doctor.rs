@@ -90,6 +90,25 @@ impl Workspace {
                 connected.map_err(|fault| Error::environment(Diagnostic::error("tool-unavailable", fault.message))),
             )
         }));
+        if self.root.join("knowledge").is_dir() || self.root.join("specs").is_dir() {
+            checkups.extend(self.verification_checkups());
+        }
         checkups
+    }
+
+    fn verification_checkups(&self) -> Vec<Checkup> {
+        let git = self.repository().map(|repository| match repository {
+            Some(_) => (Health::Ok, "a repository".to_owned()),
+            None => (Health::Absent, "no repository, so boundaries cannot be checked; run `git init`".to_owned()),
+        });
+        let providers = self.providers().into_iter().map(|provider| {
+            let found = match provider.detect() {
+                Ok(tools) => Ok((Health::Ok, tools.lines().next().unwrap_or_default().to_owned())),
+                Err(why) if !self.config.verify.required.contains(provider.id()) => Ok((Health::Absent, why)),
+                Err(why) => Err(Error::environment(Diagnostic::error("tool-unavailable", why))),
+            };
+            checkup(provider.id(), found)
+        });
+        std::iter::once(checkup("git", git)).chain(providers).collect()
     }
 }

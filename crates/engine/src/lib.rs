@@ -7,6 +7,7 @@ mod error;
 pub mod files;
 mod init;
 pub mod request;
+pub mod requirements;
 mod vocabulary;
 mod workspace;
 

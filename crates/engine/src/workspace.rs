@@ -9,6 +9,7 @@ use intentc_base::{Diagnostic, Source};
 use intentc_ir::Vocabulary;
 use intentc_models::EmbeddedModel;
 use intentc_store::{Store, Syncing};
+use intentc_verify::tree::Repository;
 
 use crate::backends::Backends;
 use crate::config::{self, Config};
@@ -21,6 +22,7 @@ pub struct Workspace {
     pub(crate) model: RefCell<Option<EmbeddedModel>>,
     pub(crate) vocabulary: OnceCell<Vocabulary>,
     store: OnceCell<Store>,
+    repository: OnceCell<Option<Repository>>,
     /// Once this is set, a run begins no further call.
     pub interrupt: Arc<AtomicBool>,
 }
@@ -41,6 +43,7 @@ impl Workspace {
             model: RefCell::default(),
             vocabulary: OnceCell::new(),
             store: OnceCell::new(),
+            repository: OnceCell::new(),
             interrupt: Arc::default(),
         })
     }
@@ -68,11 +71,17 @@ impl Workspace {
         once(&self.store, || Ok(Store::open(&self.private_folder()?, Syncing::On)?))
     }
 
+    pub(crate) fn repository(&self) -> Result<Option<&Repository>> {
+        Ok(once(&self.repository, || Ok(Repository::find(&self.root)?))?.as_ref())
+    }
+
     /// The name under which approvals and answers are recorded.
     pub fn person(&self) -> String {
-        let named =
-            ["INTENTC_USER", "USER", "USERNAME", "LOGNAME"].into_iter().filter_map(|name| std::env::var(name).ok());
-        named.into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| "the local user".to_owned())
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        variable("INTENTC_USER")
+            .or_else(|| self.repository().ok()??.person())
+            .or_else(|| ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(variable))
+            .unwrap_or_else(|| "the local user".to_owned())
     }
 }
 

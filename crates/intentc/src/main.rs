@@ -15,7 +15,7 @@ use commands::Command;
 use reply::{Exit, Reply};
 
 /// Compiles intent before anything acts on it: a request becomes a typed, hashed plan that is validated, approved and
-/// run with full provenance.
+/// run with full provenance. A requirement passes a human gate, and becomes a contract that real tools verify.
 #[derive(Parser)]
 #[command(version, after_help = EXIT_STATUS)]
 struct Cli {
@@ -46,6 +46,9 @@ struct Options {
 enum Format {
     Text,
     Json,
+    /// Only for `requirements graph`
+    #[value(hide = true)]
+    Mermaid,
 }
 
 fn main() -> ExitCode {

@@ -69,7 +69,7 @@ impl Reply {
                 self.members.insert("diagnostics".to_owned(), json!(self.diagnostics));
                 print_lines(&[format!("{:#}", Value::Object(self.members))])
             }
-            Format::Text => print_lines(&self.lines).and_then(|()| {
+            Format::Text | Format::Mermaid => print_lines(&self.lines).and_then(|()| {
                 let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
                 for diagnostic in self.diagnostics.iter() {
                     drop(writeln!(std::io::stderr(), "{}\n", diagnostic.render(colour)));

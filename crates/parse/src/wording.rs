@@ -69,6 +69,11 @@ pub(crate) fn is_condition(phrase: &str) -> bool {
             .is_some_and(|word| is_in("once when whenever", word) && limits(phrase).contains(word))
 }
 
+/// Whether `word` begins to say how something is done, or where it goes. "Due to" gives a reason instead.
+pub(crate) fn opens_manner(before: &str, word: &str) -> bool {
+    is_in("to into onto via using through by with in", word) && !is_in("due owing thanks", before)
+}
+
 pub(crate) fn opens_as_command(phrase: &str) -> bool {
     let words = spoken(phrase);
     let verbs = "please pls kindly mark set flag change make put give tell let get show check raise add move send";

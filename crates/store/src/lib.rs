@@ -1,6 +1,7 @@
 //! What a workspace remembers, in one SQLite file: objects, approvals, runs and their journals.
 
 mod approvals;
+mod evidence;
 mod journal;
 mod lock;
 mod objects;
@@ -13,12 +14,13 @@ use std::time::Duration;
 use rusqlite::{Connection, Row};
 use rusqlite_migration::{M, Migrations};
 
+pub use evidence::EvidenceRow;
 pub use journal::{Entry, RunJournal};
 pub use lock::RunLock;
 pub use objects::SubmissionRow;
 pub use runs::{RunId, RunRow, RunStatus};
 
-const SCHEMAS: [&str; 1] = [include_str!("schema-1.sql")];
+const SCHEMAS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 
 pub struct Store {
     connection: Connection,

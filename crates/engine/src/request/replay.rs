@@ -1,12 +1,13 @@
 //! Recomputing a run from its record alone. No model is asked and no tool is called.
 
 use intentc_base::Hash;
-use intentc_ir::{Intent, Limits, Type, TypedValue, compile, validate};
+use intentc_ir::{Intent, Type, TypedValue, compile, validate};
 use intentc_run::{Machine, Progress, Report};
 use intentc_store::RunId;
 use serde_json::json;
 
-use super::{Compiled, Provenance, Submission};
+use super::submit::UNLIMITED;
+use super::{Compiled, Origin, Provenance, Submission};
 use crate::{Result, Workspace};
 
 #[derive(Debug, Default)]
@@ -102,9 +103,8 @@ fn recompile(
             *ty = Type::Any;
         }
     }
-    let unlimited = Limits { steps: usize::MAX, depth: usize::MAX, calls: usize::MAX, bytes: usize::MAX };
     let valid = Intent::parse(&submission.origin.source(&submission.text))
-        .and_then(|intent| validate(intent, vocabulary, &context, &submission.entities, &unlimited))
+        .and_then(|intent| validate(intent, vocabulary, &context, &submission.entities, &UNLIMITED))
         .map_err(|faults| faults[0].message.clone())?;
     Ok((valid.hash(), compile(&valid).hash()))
 }
@@ -126,6 +126,7 @@ impl Workspace {
                 replay.execution(provenance, compiled);
             }
             replay.drift = match self.vocabulary().map(|vocabulary| recompile(&submission, vocabulary)) {
+                _ if submission.origin == Origin::Verification => None,
                 Ok(Ok((_, plan))) if plan == compiled.plan_hash => None,
                 Ok(Ok((_, plan))) => {
                     Some(format!("with today's vocabulary the same intent gives another plan, {}", plan.short()))

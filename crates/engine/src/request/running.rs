@@ -1,7 +1,7 @@
 //! Approving a submission, and taking a run as far as it can go.
 
 use intentc_base::{Diagnostic, Diagnostics, Hash};
-use intentc_run::{Approval, Event, Machine, Progress, Report, Stopped, drive};
+use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
 use intentc_store::{RunId, RunLock, RunRow, RunStatus};
 
 use super::{Compiled, Given, Question, Stage, Submission};
@@ -13,6 +13,7 @@ const POLICY: &str = "policy";
 /// A run that this process has to itself.
 pub struct OpenRun<'a> {
     pub(super) workspace: &'a Workspace,
+    pub(crate) backend: &'a dyn Backend,
     lock: Option<RunLock>,
     id: RunId,
     pub submission: Submission,
@@ -56,11 +57,11 @@ impl Workspace {
                 && !self.existing_run(run.id.as_str())?.status.is_over()
             {
                 store.resubmit(&run.id, hash)?;
-                return Ok(OpenRun { workspace: self, lock: Some(lock), id: run.id, submission });
+                return Ok(OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id: run.id, submission });
             }
         }
         let lock = store.add_run(hash)?;
-        Ok(OpenRun { workspace: self, id: lock.run().clone(), lock: Some(lock), submission })
+        Ok(OpenRun { workspace: self, backend: &self.backends, id: lock.run().clone(), lock: Some(lock), submission })
     }
 
     pub(super) fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
@@ -69,7 +70,8 @@ impl Workspace {
             || Diagnostic::error("run-busy", format!("another process has run {id}")).help("wait for it to finish");
         let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
         let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
-        Ok(OpenRun { workspace: self, lock: Some(lock), id, submission })
+        submission.refuse_gates()?;
+        Ok(OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id, submission })
     }
 
     /// Takes up a run again. One that has not begun is validated afresh, as a new one would be.
@@ -189,7 +191,7 @@ impl OpenRun<'_> {
         loop {
             let history: Vec<Event> = store.entries(&self.id)?.into_iter().map(|entry| entry.event).collect();
             let news = std::mem::take(&mut news);
-            match drive(&approved, &history, news, &workspace.backends, &mut store.journal(lock)?, &workspace.interrupt)
+            match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, &workspace.interrupt)
             {
                 Ok(report) => return Ok(Ok(report)),
                 Err(Stopped::HeldBy(holder)) if store.outwait(&holder)? => {}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use intentc_base::{Diagnostics, Hash, Source};
+use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
 use intentc_ir::{Context, EntityAnswer, Intent, Vocabulary};
 use intentc_parse::Parse;
 use intentc_run::Proposal;
@@ -36,6 +36,8 @@ pub struct Submission {
 pub enum Origin {
     Request(Box<Request>),
     File(String),
+    /// The gates of contracts, as `verify` lowered them. Their basis is in the context.
+    Verification,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,11 +93,12 @@ impl Origin {
         match self {
             Origin::Request(request) => &request.words,
             Origin::File(name) => name,
+            Origin::Verification => "verify",
         }
     }
 
     pub(super) fn source(&self, text: &str) -> Source {
-        Source::new(if let Origin::File(name) = self { name } else { "the parsed intent" }, text)
+        Source::new(if let Origin::Request(_) = self { "the parsed intent" } else { self.words() }, text)
     }
 }
 
@@ -113,6 +116,12 @@ impl Submission {
         Intent::parse(&self.origin.source(&self.text)).unwrap_or_default()
     }
 
+    /// Gates judge the tree as it was when they were lowered, so they are never run later.
+    pub(super) fn refuse_gates(&self) -> Result<()> {
+        let stale = || Diagnostic::error("not-runnable", "these are the gates of an earlier `verify`").help("run `intentc verify` again");
+        if self.origin == Origin::Verification { Err(stale().into()) } else { Ok(()) }
+    }
+
     /// What can be approved and run, if nothing stopped it.
     pub fn runnable(&self) -> Option<&Compiled> {
         self.compiled.as_ref().filter(|_| self.stopped_at.is_none())
@@ -120,7 +129,7 @@ impl Submission {
 }
 
 impl Workspace {
-    pub(super) fn record(&self, submission: &Submission) -> Result<()> {
+    pub(crate) fn record(&self, submission: &Submission) -> Result<()> {
         let (store, hash) = (self.store()?, submission.hash());
         // A guess that waits for an answer is not to be found, and so not to be approved, by its intent's hash.
         let settled = submission.compiled.as_ref().filter(|_| submission.stopped_at != Some(Stage::Parse));

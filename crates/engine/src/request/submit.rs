@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash};
-use intentc_ir::{Arguments, Context, EntityAnswer, Intent, Plan, compile, entity_queries, validate};
+use intentc_ir::{Arguments, Context, Effect, EntityAnswer, Intent, Limits, Plan, compile, entity_queries, validate};
 use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal};
 
 use super::submission::VERSION;
 use super::{Compiled, Given, Origin, Stage, Submission};
 use crate::{Error, Result, Workspace, files};
+
+/// For an intent that no user wrote, or that has been within its limits once.
+pub(super) const UNLIMITED: Limits = Limits { steps: usize::MAX, depth: usize::MAX, calls: usize::MAX, bytes: usize::MAX };
 
 /// Whether validation asks the backends if the ids in an intent name anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +52,7 @@ impl Workspace {
 
     /// Submits the same intent again, against the vocabulary and the backends as they are now.
     pub(super) fn resubmit(&self, earlier: &Submission, given: &Given) -> Result<Submission> {
+        earlier.refuse_gates()?;
         let inputs =
             earlier.compiled.as_ref().map(|compiled| compiled.proposal.bindings.inputs.clone()).unwrap_or_default();
         self.submit(earlier.origin.clone(), earlier.text.clone(), &given.over(&earlier.context, &inputs), Lookups::Make)
@@ -58,7 +62,7 @@ impl Workspace {
         Context { turns: Vec::new(), values: self.config.context.clone() }
     }
 
-    pub(super) fn submit(&self, origin: Origin, text: String, given: &Given, lookups: Lookups) -> Result<Submission> {
+    pub(crate) fn submit(&self, origin: Origin, text: String, given: &Given, lookups: Lookups) -> Result<Submission> {
         let source = origin.source(&text);
         let mut submission = Submission {
             version: VERSION,
@@ -95,7 +99,11 @@ impl Workspace {
         given: &Given,
         lookups: Lookups,
     ) -> Result<(Stage, Diagnostics)> {
-        let (vocabulary, limits) = (self.vocabulary()?, &self.config.limits);
+        let gates = (submission.origin == Origin::Verification).then(|| (intentc_verify::vocabulary(), UNLIMITED));
+        let (vocabulary, limits) = match &gates {
+            Some((vocabulary, limits)) => (vocabulary, limits),
+            None => (self.vocabulary()?, &self.config.limits),
+        };
         if lookups == Lookups::Make && intent.steps.len() <= limits.steps {
             submission.entities = self.look_up(&intent, &given.context)?;
         }
@@ -122,7 +130,8 @@ impl Workspace {
     }
 
     pub(super) fn bind_backends(&self, plan: &Plan, faults: &mut Diagnostics) -> BTreeMap<String, Hash> {
-        let bound = plan.vocabulary.operations().iter().filter_map(|(name, operation)| {
+        let of_users = plan.vocabulary.operations().iter().filter(|(_, operation)| operation.effect != Effect::Check);
+        let bound = of_users.filter_map(|(name, operation)| {
             self.backends.identity(operation).or_else(|| {
                 let unbound = Diagnostic::error("no-backend", format!("`{name}` has no backend to run it"));
                 faults.push(unbound.help(self.backend_help(operation.backend.as_deref())));

@@ -1,11 +1,12 @@
 use intentc_engine::Result;
 use intentc_engine::request::Answered;
+use serde_json::json;
 
 use super::attend::attend;
-use crate::reply::Reply;
+use crate::reply::{Exit, Reply};
 use crate::{Options, show};
 
-/// Answer a question, or settle a write whose outcome is unknown, and go on
+/// Answer a question, settle a write whose outcome is unknown, or give a review
 #[derive(clap::Args)]
 pub struct Args {
     /// The question's id, or the run's if it has just one
@@ -18,6 +19,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
         let workspace = super::workspace()?;
+        if self.id.starts_with("review-") {
+            let (subject, passed) = workspace.review(&self.id, &self.value.join(" "))?;
+            let said = format!("Recorded: {subject} {}. Next: `intentc verify`", if passed { "passes" } else { "fails" });
+            return Ok(Reply::new(Exit::Done).with(json!({ "passed": passed })).saying([said]));
+        }
         match workspace.answer(&self.id, &self.value.join(" "))? {
             Answered::Run(run, view) => attend(&workspace, run, Some(view), options),
             Answered::Parse(submission) => show::submission::intent(&submission, None),

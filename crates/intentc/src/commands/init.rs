@@ -2,6 +2,7 @@ use intentc_engine::{Example, Result, init};
 use serde_json::json;
 
 use crate::reply::{Exit, Reply};
+use crate::show::counted;
 
 /// Make the current folder a workspace. Nothing that is there is replaced
 #[derive(clap::Args)]
@@ -9,6 +10,9 @@ pub struct Args {
     /// Add a working example to try
     #[arg(long, value_parser = ["shop"])]
     example: Option<String>,
+    /// Record your acceptance of the accepted requirements and the contracts that are here and have no record yet
+    #[arg(long)]
+    adopt: bool,
 }
 
 impl Args {
@@ -20,10 +24,28 @@ impl Args {
         } else {
             format!("Wrote {}.", written.join(", "))
         };
+        let reply = Reply::new(Exit::Done).with(json!({ "written": written })).saying([said]);
+        if self.adopt {
+            return adopt(reply);
+        }
         let next = match example {
+            None if std::path::Path::new("knowledge/requirements").is_dir() => "Next: `intentc init --adopt` takes the requirements and contracts here as accepted",
             Some(Example::Shop) => "Next: `intentc vocab list`, or `intentc do \"What is the status of order 4570?\"`",
-            None => "Next: `intentc vocab add FILE`",
+            None => "Next: `intentc requirements import FILE` for requirements, or `intentc vocab add FILE` for requests",
         };
-        Ok(Reply::new(Exit::Done).with(json!({ "written": written })).saying([said]).advising([next.to_owned()]))
+        Ok(reply.advising([next.to_owned()]))
     }
+}
+
+fn adopt(mut reply: Reply) -> Result<Reply> {
+    let adopted = super::workspace()?.adopt()?;
+    let said = format!("Adopted {} and {}.", counted(adopted.requirements, "requirement"), counted(adopted.contracts, "contract"));
+    let next = match adopted.faults.is_empty() {
+        true => "Commit knowledge/governance. Next: `intentc verify`",
+        false => {
+            reply.exit = Exit::Refused;
+            "What is at fault was not adopted. Mend it, then `intentc init --adopt` again"
+        }
+    };
+    Ok(reply.with(json!({ "adopted": adopted })).saying([said]).noting(adopted.faults).advising([next.to_owned()]))
 }

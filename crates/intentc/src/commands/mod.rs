@@ -2,19 +2,24 @@
 
 mod answer;
 mod approve;
+mod archive;
 mod attend;
 mod check;
 mod compile;
+mod contract;
 mod diff;
 mod r#do;
 mod doctor;
 mod given;
 mod init;
 mod parse;
+mod plan;
 mod replay;
+mod requirements;
 mod resume;
 mod run;
 mod runs;
+mod verify;
 mod vocab;
 mod why;
 
@@ -24,8 +29,8 @@ use intentc_base::Diagnostic;
 use intentc_engine::{Error, Result, Workspace};
 use serde_json::{Value, json};
 
-use crate::Options;
-use crate::reply::Reply;
+use crate::reply::{Exit, Reply};
+use crate::{Format, Options};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -45,12 +50,28 @@ pub enum Command {
     /// List, check or extend the vocabulary
     #[command(subcommand)]
     Vocab(vocab::Command),
+    /// Import, list, lint and accept requirements
+    #[command(subcommand, visible_alias = "req")]
+    Requirements(requirements::Command),
+    /// Draft, accept or withdraw Task Contracts
+    #[command(subcommand)]
+    Contract(contract::Command),
+    Plan(plan::Args),
+    Verify(verify::Args),
+    Archive(archive::Args),
     Doctor(doctor::Args),
 }
 
 impl Command {
     pub fn run(self, options: &Options) -> Result<Reply> {
         match self {
+            Command::Requirements(requirements::Command::Graph(mut args)) if options.format == Format::Mermaid => {
+                args.mermaid = true;
+                args.run(&workspace()?)
+            }
+            _ if options.format == Format::Mermaid => {
+                Ok(Reply::new(Exit::Usage).noting([Diagnostic::error("usage", "only `requirements graph` has the format `mermaid`")]))
+            }
             Command::Init(args) => args.run(),
             Command::Do(args) => args.run(options),
             Command::Parse(args) => args.run(),
@@ -65,6 +86,11 @@ impl Command {
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
             Command::Vocab(command) => command.run(),
+            Command::Requirements(command) => command.run(),
+            Command::Contract(command) => command.run(),
+            Command::Plan(args) => args.run(),
+            Command::Verify(args) => args.run(),
+            Command::Archive(args) => args.run(),
             Command::Doctor(args) => args.run(),
         }
     }
@@ -78,6 +104,9 @@ impl Command {
             Command::Parse(_) => json!({ "hash": null, "steps": [], "confidence": 0.0, "questions": [] }),
             Command::Check(_) => json!({ "hash": null, "steps": [] }),
             Command::Vocab(vocab::Command::List(_)) => json!({ "operations": [] }),
+            Command::Requirements(requirements::Command::List(_)) => json!({ "requirements": [] }),
+            Command::Requirements(requirements::Command::Status(_)) => json!({ "governance": null, "execution": null, "liveness": null }),
+            Command::Verify(_) => json!({ "passed": false }),
             _ => json!({}),
         }
     }

@@ -1,17 +1,23 @@
 use intentc_engine::Result;
+use serde_json::json;
 
-use crate::reply::Reply;
+use crate::reply::{Exit, Reply};
 use crate::show;
+use crate::show::verdicts::{chain, next_step};
 
-/// Trace a result back to the words that caused it, and put a failure to its stage
+/// Trace a result back to its words, or a requirement to its evidence, and explain a failure
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run, RUN/LABEL for one step, or any hash
+    /// A run, RUN/LABEL for one step, any hash, a requirement or a contract
     id: String,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        Ok(show::why::reply(&super::workspace()?.why(&self.id)?))
+        let workspace = super::workspace()?;
+        Ok(match workspace.trace(&self.id)? {
+            Some(trace) => Reply::new(Exit::Done).with(json!(trace)).saying(chain(&trace)).advising(next_step(&trace)),
+            None => show::why::reply(&workspace.why(&self.id)?),
+        })
     }
 }

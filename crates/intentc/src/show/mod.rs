@@ -2,6 +2,7 @@
 
 pub mod run;
 pub mod submission;
+pub mod verdicts;
 pub mod why;
 
 /// Rows with their columns lined up.

@@ -52,6 +52,7 @@ pub fn reply(why: &Why) -> Reply {
     }
     match &submission.origin {
         Origin::Request(request) => lines.extend(parsing(request, &submission.at)),
+        Origin::Verification => lines.push(format!("Lowered from contracts by `intentc verify` at {}", submission.at)),
         Origin::File(name) => lines.push(format!("Read from {name} at {}", submission.at)),
     }
     lines.extend(

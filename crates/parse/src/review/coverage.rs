@@ -9,7 +9,7 @@ use super::values::Evidence;
 use crate::ParseError;
 use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
-use crate::wording::{has_negation, is_condition, limits, split_name, stems};
+use crate::wording::{has_negation, is_condition, limits, opens_manner, split_name, stems};
 
 pub(super) fn doubts(
     calls: &[Call],
@@ -68,18 +68,22 @@ fn has_unused_limit(phrase: &Phrase, calls: &[Call]) -> bool {
 }
 
 /// Whether a write's verb is aimed at something that neither the vocabulary nor an operand knows, such as a part of an
-/// entity: "close the account" is served by `close_account`, and "close the overdraft of account 7" is not.
+/// entity: "close the account" is served by `close_account`, and "close the overdraft of account 7" is not. Nor
+/// is a way or a destination that no operand carries: "close account 7 by post".
 fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) -> bool {
     let described = vocabulary.operations().values().flat_map(|operation| stems(&operation.description));
     let given = calls.iter().flat_map(values).flat_map(|value| stems(&value.choice.chosen));
     let known: Vec<String> = described.chain(given).chain(calls.iter().flat_map(lexicon)).collect();
     let writes = calls.iter().filter(|call| call.tool.operation.effect.writes());
     let named: Vec<String> = writes.filter_map(|call| name_words(call.tool.name, vocabulary).pop()).collect();
-    split_name(&phrase.text).windows(3).any(|words| {
-        stems(&words[0]).iter().any(|verb| named.contains(verb))
-            && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str())
-            && stems(&words[2]).iter().any(|object| !known.contains(object))
-    })
+    let words = split_name(&phrase.text);
+    let is_verb = |word: &String| stems(word).iter().any(|verb| named.contains(verb));
+    let is_strange = |words: &[String]| stems(&words.join(" ")).first().is_some_and(|object| !known.contains(object));
+    let Some(verb) = words.iter().position(is_verb) else { return false };
+    let is_part = words.windows(3).any(|words| {
+        is_verb(&words[0]) && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str()) && is_strange(&words[2..])
+    });
+    is_part || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
 }
 
 /// Whether the request answers a question about this call, so that the exchange before it did the asking.

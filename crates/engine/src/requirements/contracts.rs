@@ -1,0 +1,161 @@
+//! Drafting, accepting and withdrawing contracts.
+
+use std::path::Path;
+
+use intentc_base::{Diagnostic, Diagnostics, Hash};
+use intentc_spec::contract::{self, Contract};
+use intentc_spec::governance::{Action, Base, ContractState, Entry, Record, Records, Subject};
+use intentc_spec::requirement::{Requirement, Status};
+use intentc_spec::units::{UnitStatus, work_units};
+use intentc_spec::{ContractId, Corpus, RequirementId};
+use intentc_verify::{CONFIG_FILE, is_guarded, scenarios_claimed, tree};
+use serde::Serialize;
+
+use super::corpus::{errors_in, requirement};
+use crate::{Result, Workspace, files};
+
+#[derive(Debug, Serialize)]
+pub struct Drafted {
+    pub requirement: RequirementId,
+    pub file: String,
+    /// False if a contract was there already, and was left as it is.
+    pub written: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Accepted {
+    pub file: String,
+    pub hash: Hash,
+    /// False if it was accepted already, as it is.
+    pub changed: bool,
+}
+
+impl Workspace {
+    /// With no `ids`, a draft for each executable unit. No file is ever overwritten.
+    pub fn draft(&self, ids: &[String]) -> Result<Vec<Drafted>> {
+        let corpus = self.corpus();
+        let units = work_units(&corpus);
+        let mut wanted: Vec<&Requirement> = ids.iter().map(|id| requirement(&corpus, id)).collect::<Result<_>>()?;
+        let refusal = |requirement: &&Requirement| {
+            let (id, standing) = (&requirement.id, corpus.standing(&requirement.id));
+            let can_start = standing.in_backlog && standing.fault.is_none() && !requirement.scenarios.is_empty();
+            let unit = Some(&units[id]).filter(|unit| unit.status != UnitStatus::Executable && !can_start)?;
+            let fault = Diagnostic::error("not-ready", format!("{id} gets no contract: {}", unit.reasons.join("; ")));
+            Some(match standing.governance {
+                Status::Proposed => fault.help(format!("`intentc requirements transition {id} --to accepted`")),
+                _ => fault,
+            })
+        };
+        wanted.iter().filter_map(refusal).collect::<Diagnostics>().or(())?;
+        if ids.is_empty() {
+            wanted.extend(corpus.knowledge.requirements.values().filter(|requirement| units[&requirement.id].status == UnitStatus::Executable));
+        }
+        let members = ["crates"].into_iter().filter(|folder| self.root.join(folder).is_dir());
+        let allowed: Vec<String> = ["src", "tests"].into_iter().chain(members).map(|folder| format!("{folder}/**")).collect();
+        let draft = |requirement: &Requirement| {
+            let (path, text) = contract::draft(requirement, &corpus, &allowed);
+            let existing = corpus.contracts_of(&requirement.id).next().map(|contract| contract.source.name().to_owned());
+            let written = existing.is_none() && !self.root.join(&path).exists();
+            if written {
+                files::write(&self.root.join(&path), &text)?;
+            }
+            Ok(Drafted { requirement: requirement.id.clone(), file: existing.unwrap_or(path), written })
+        };
+        wanted.into_iter().map(draft).collect()
+    }
+
+    /// Accepts all of `names` or none. `intentc.toml` stands for the verification policy. Warnings come with the result.
+    pub fn accept(&self, names: &[String], reason: Option<&str>) -> Result<(Vec<Accepted>, Diagnostics)> {
+        let corpus = self.corpus();
+        self.check_records(&corpus)?;
+        let (policies, names): (Vec<_>, Vec<_>) = names.iter().partition(|name| self.name_of_typed(Path::new(name)) == CONFIG_FILE);
+        let contracts: Vec<&Contract> = names.into_iter().map(|name| self.contract(&corpus, name)).collect::<Result<_>>()?;
+        let lints = contract::lint(&corpus);
+        let mut faults = if policies.is_empty() { Diagnostics::default() } else { self.config.verify.check() };
+        for contract in &contracts {
+            faults.extend(errors_in(&lints, contract.source.name()).into_iter().chain(unaccepted_requirements(&corpus, contract)));
+        }
+        faults.or(())?;
+
+        let (by, at, mut records) = (self.person(), intentc_store::now(), corpus.records.clone());
+        let entry = |action, hash| Entry::new(action, hash, &by, &at, reason);
+        let mut accepted = Vec::new();
+        if !policies.is_empty() {
+            let hash = self.config.verify.hash();
+            let changed = !records.get(&Subject::Policy).and_then(Record::acceptance).is_some_and(|last| last.names(hash));
+            if changed {
+                self.append(&mut records, &Subject::Policy, [entry(Action::Accepted, hash)])?;
+            }
+            accepted.push(Accepted { file: CONFIG_FILE.to_owned(), hash, changed });
+        }
+        let base = if contracts.is_empty() { None } else { self.present_base(&corpus)? };
+        for contract in &contracts {
+            let changed = self.accept_contract(&corpus, &mut records, contract, base.as_ref(), &entry)?;
+            accepted.push(Accepted { file: contract.source.name().to_owned(), hash: contract.hash, changed });
+        }
+        let is_theirs = |fault: &Diagnostic| contracts.iter().any(|contract| fault.source.as_ref().is_some_and(|source| source.name() == contract.source.name()));
+        let mut warnings: Diagnostics = lints.into_iter().filter(is_theirs).collect();
+        if base.is_none() && !contracts.is_empty() {
+            let unbased = Diagnostic::warning("no-base", "this is not a git repository, so `verify` will not be able to check boundaries");
+            warnings.push(unbased.help("run `git init`, and accept again"));
+        }
+        Ok((accepted, warnings))
+    }
+
+    fn accept_contract(&self, corpus: &Corpus, records: &mut Records, contract: &Contract, base: Option<&Base>, entry: &dyn Fn(Action, Hash) -> Entry) -> Result<bool> {
+        let subject = Subject::Contract(contract.id.clone());
+        let record = records.get(&subject);
+        let is_archived = record.and_then(Record::latest).is_some_and(|last| last.action == Action::Archived);
+        let base = base.filter(|_| !is_archived && record.and_then(Record::base).is_none()).cloned();
+        let scenarios = scenarios_claimed(corpus, contract);
+        let is_same = |last: &Entry| last.names(contract.hash) && last.scenarios == scenarios;
+        let mut changed = base.is_some() || corpus.state(contract) == ContractState::Withdrawn || !record.and_then(Record::acceptance).is_some_and(is_same);
+        if changed {
+            let still_archived = is_archived.then(|| entry(Action::Archived, contract.hash));
+            self.append(records, &subject, [Entry { base, scenarios, ..entry(Action::Accepted, contract.hash) }].into_iter().chain(still_archived))?;
+        }
+        for requirement in contract.satisfies.iter().filter_map(|link| corpus.knowledge.requirements.get(&link.id)) {
+            let subject = Subject::Requirement(requirement.id.clone());
+            if records.get(&subject).and_then(Record::latest).is_some_and(|last| last.action == Action::Backlogged) {
+                self.append(records, &subject, [entry(Action::Started, requirement.hash())])?;
+                changed = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Ends a contract without its work being done. Its file may then be deleted, or may have been already.
+    pub fn withdraw(&self, name: &str, reason: Option<&str>) -> Result<ContractId> {
+        let mut corpus = self.corpus();
+        self.check_records(&corpus)?;
+        let id = ContractId::of_path(name).unwrap_or_else(|| ContractId::new(name));
+        let subject = Subject::Contract(id.clone());
+        let unknown = || Diagnostic::error("unknown-contract", format!("no contract `{id}` has been accepted")).help("a draft can simply be deleted");
+        let last = corpus.records.get(&subject).and_then(Record::latest).ok_or_else(unknown)?;
+        if last.action != Action::Withdrawn {
+            let entry = Entry::new(Action::Withdrawn, last.hash, &self.person(), &intentc_store::now(), reason);
+            self.append(&mut corpus.records, &subject, [entry])?;
+        }
+        Ok(id)
+    }
+
+    /// The tree as it is now, as the base of a contract's change. `None` outside a repository.
+    pub(super) fn present_base(&self, corpus: &Corpus) -> Result<Option<Base>> {
+        let Some(repository) = self.repository()? else { return Ok(None) };
+        // By the record of an archived contract, a later change can tell that it was archived before this base.
+        let has_settled = |path: &str| Subject::of_path(path).and_then(|subject| corpus.records.get(&subject)).is_some_and(|record| record.entries.iter().any(|entry| !entry.settled.is_empty()));
+        Ok(Some(repository.base_of(&tree::snapshot(&self.root)?, &|path| !is_guarded(path) || has_settled(path))?))
+    }
+}
+
+fn unaccepted_requirements<'c>(corpus: &'c Corpus, contract: &'c Contract) -> impl Iterator<Item = Diagnostic> + 'c {
+    let known = contract.satisfies.iter().filter(|link| corpus.knowledge.requirements.contains_key(&link.id));
+    known.filter(|link| corpus.standing(&link.id).governance == Status::Proposed).map(|link| {
+        corpus.standing(&link.id).fault.clone().unwrap_or_else(|| {
+            Diagnostic::error("not-accepted", format!("{} is only proposed, so no work on it can start", link.id))
+                .at(link.span)
+                .in_source(&contract.source)
+                .help(format!("`intentc requirements transition {} --to accepted`", link.id))
+        })
+    })
+}

@@ -1,0 +1,152 @@
+//! Reading a workspace's requirements, contracts and records, and finding what is wrong with them.
+
+use std::path::Path;
+
+use intentc_base::{Diagnostic, Diagnostics, Severity, Source, did_you_mean};
+use intentc_spec::contract::{Contract, Contracts};
+use intentc_spec::governance::{self, Action, Entry, Records, Subject};
+use intentc_spec::requirement::{Knowledge, Requirement};
+use intentc_spec::{ContractId, Corpus, RequirementId};
+use walkdir::WalkDir;
+
+use crate::{Result, Workspace, files};
+
+impl Workspace {
+    pub fn corpus(&self) -> Corpus {
+        let (documents, unread_documents) = self.sources(&["knowledge"], Knowledge::wants);
+        let (contracts, unread_contracts) = self.sources(&["specs", ".agent-spec/archive/specs"], Contracts::wants);
+        let (records, unread_records) = self.sources(&[governance::FOLDER], |path| path.ends_with(".toml"));
+        let (mut knowledge, mut contracts, mut records) = (Knowledge::read(documents), Contracts::read(contracts), Records::read(records));
+        knowledge.diagnostics.extend(unread_documents.into_iter().map(|(_, fault)| fault));
+        for (path, fault) in unread_contracts {
+            contracts.faulty.insert(ContractId::of_path(&path).unwrap_or_else(|| ContractId::new(&path)), path);
+            contracts.diagnostics.push(fault);
+        }
+        records.diagnostics.extend(unread_records.into_iter().map(|(_, fault)| fault));
+        Corpus::new(knowledge, contracts, records)
+    }
+
+    /// The `wanted` files under `folders`, and the paths that could not be read.
+    fn sources(&self, folders: &[&str], wanted: fn(&str) -> bool) -> (Vec<Source>, Vec<(String, Diagnostic)>) {
+        let (mut sources, mut unread) = (Vec::new(), Vec::new());
+        let present = folders.iter().map(|folder| self.root.join(folder)).filter(|folder| folder.symlink_metadata().is_ok());
+        for entry in present.flat_map(|folder| WalkDir::new(folder).follow_root_links(false).sort_by_file_name()) {
+            let path = self.name_of(entry.as_ref().map_or_else(|fault| fault.path().unwrap_or(&self.root), |entry| entry.path()));
+            let refusal = match entry {
+                Err(fault) => Diagnostic::error("unreadable", fault.to_string()),
+                // What a link leads to is outside the workspace's history, and could change unseen.
+                Ok(entry) if entry.path_is_symlink() && (wanted(&path) || entry.path().is_dir()) => {
+                    Diagnostic::error("unreadable", format!("{path} is a symbolic link")).help("put the real file or folder there")
+                }
+                Ok(entry) if entry.file_type().is_file() && wanted(&path) => match self.read(&path) {
+                    Ok(source) => {
+                        sources.push(source);
+                        continue;
+                    }
+                    Err(mut error) => error.diagnostics.remove(0),
+                },
+                Ok(_) => continue,
+            };
+            unread.push((path, refusal));
+        }
+        (sources, unread)
+    }
+
+    /// A path as records and diagnostics name it: from the root, with `/`, if it is inside the workspace.
+    pub(super) fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// The same for a path that a person typed.
+    pub(super) fn name_of_typed(&self, path: &Path) -> String {
+        let real = |path: &Path| std::fs::canonicalize(path).ok();
+        let inside = real(path).zip(real(&self.root)).and_then(|(path, root)| Some(path.strip_prefix(root).ok()?.to_owned()));
+        self.name_of(inside.as_deref().unwrap_or(path))
+    }
+
+    /// Everything that is wrong without looking at code.
+    pub fn lint(&self, corpus: &Corpus) -> Result<Diagnostics> {
+        let unread = [&corpus.knowledge.diagnostics, &corpus.contracts.diagnostics, &corpus.records.diagnostics];
+        let mut faults: Diagnostics = unread.into_iter().flat_map(|faults| faults.iter().cloned()).collect();
+        faults.extend(intentc_spec::lint::lint(corpus));
+        faults.extend(intentc_spec::contract::lint(corpus));
+        faults.extend(self.config.verify.check());
+        faults.extend(vanished(corpus));
+        faults.extend(self.lost_records()?.into_iter().map(|subject| lost_record(&subject)));
+        faults.sort_by_key(|fault| fault.severity);
+        Ok(faults)
+    }
+
+    /// Subjects whose record is in git history and no longer in the tree.
+    pub(super) fn lost_records(&self) -> Result<Vec<Subject>> {
+        let committed = self.repository()?.map(|repository| repository.ever_committed(governance::FOLDER)).transpose()?;
+        Ok(committed.into_iter().flatten().filter(|path| !self.root.join(path).exists()).filter_map(|path| Subject::of_path(&path)).collect())
+    }
+
+    /// Nothing is added to a history that is missing or cannot be read, since that would start it afresh.
+    pub(super) fn check_records(&self, corpus: &Corpus) -> Result<()> {
+        let lost = self.lost_records()?;
+        Ok(corpus.records.diagnostics.iter().cloned().chain(lost.iter().map(lost_record)).collect::<Diagnostics>().or(())?)
+    }
+
+    pub(super) fn append(&self, records: &mut Records, subject: &Subject, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        files::write(&self.root.join(subject.path()), &records.append(subject, entries))
+    }
+
+    /// `name` is a contract's file or its id.
+    pub(super) fn contract<'c>(&self, corpus: &'c Corpus, name: &str) -> Result<&'c Contract> {
+        let (contracts, file) = (&corpus.contracts, self.name_of_typed(Path::new(name)));
+        let id = ContractId::of_path(&file).unwrap_or_else(|| ContractId::new(name));
+        let is_meant = |contract: &&Contract| contract.id.as_str() == name || contract.source.name() == file;
+        if let Some(contract) = contracts.contracts.get(&id).filter(is_meant) {
+            return Ok(contract);
+        }
+        let mut faults = errors_in(&contracts.diagnostics, contracts.faulty.get(&id).unwrap_or(&file));
+        if faults.is_empty() {
+            let known = contracts.contracts.values().map(|contract| contract.source.name());
+            let help = contracts.contracts.get(&id).map_or_else(|| did_you_mean(&file, known), |other| format!("did you mean `{}`?", other.source.name()));
+            faults.push(Diagnostic::error("unknown-contract", format!("there is no contract `{name}` under specs/")).help(help));
+        }
+        Err(faults.into())
+    }
+}
+
+/// `name` is a requirement's id in any case, or its work unit's.
+pub(super) fn requirement<'c>(corpus: &'c Corpus, name: &str) -> Result<&'c Requirement> {
+    let requirements = &corpus.knowledge.requirements;
+    let find = |name: &str| requirements.get(&RequirementId::parse(name)?);
+    let upper = name.trim().to_uppercase();
+    find(&upper).or_else(|| find(upper.strip_prefix("WU-")?)).ok_or_else(|| {
+        let help = did_you_mean(name, requirements.keys().map(RequirementId::as_str));
+        let unknown = Diagnostic::error("unknown-requirement", format!("there is no requirement `{name}`")).help(help);
+        let unreadable = corpus.knowledge.diagnostics.iter().filter(|fault| fault.severity == Severity::Error).cloned();
+        std::iter::once(unknown).chain(unreadable).collect::<Diagnostics>().into()
+    })
+}
+
+pub(super) fn errors_in(faults: &Diagnostics, file: &str) -> Diagnostics {
+    let is_there = |fault: &&Diagnostic| fault.severity == Severity::Error && fault.source.as_ref().is_some_and(|source| source.name() == file);
+    faults.iter().filter(is_there).cloned().collect()
+}
+
+fn lost_record(subject: &Subject) -> Diagnostic {
+    let path = subject.path();
+    Diagnostic::error("record-removed", format!("the governance record of {subject} is in git history, but {path} is gone"))
+        .help(format!("restore it; `git log -- {path}` shows the commits that have it"))
+}
+
+fn vanished(corpus: &Corpus) -> impl Iterator<Item = Diagnostic> {
+    corpus.records.by_subject.iter().filter_map(|(subject, record)| {
+        let help = match subject {
+            Subject::Requirement(id) if !corpus.knowledge.requirements.contains_key(id) && !corpus.knowledge.faulty.contains(id) => {
+                "restore its document; a requirement is ended by rejecting, deprecating or superseding it, and stays readable".to_owned()
+            }
+            Subject::Contract(id) if !corpus.contracts.contracts.contains_key(id) && !corpus.contracts.faulty.contains_key(id) => {
+                record.latest().filter(|entry| entry.action != Action::Withdrawn)?;
+                format!("restore its file, or end it with `intentc contract withdraw {id}`")
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::error("subject-removed", format!("{subject} has a governance record, but its file is missing")).help(help))
+    })
+}

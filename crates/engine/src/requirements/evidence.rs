@@ -1,0 +1,81 @@
+//! Evidence is tied to a tree, the tools and the policy. Queries run no tests: they look for evidence on that basis.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use intentc_base::{Diagnostics, Hash};
+use intentc_spec::{Corpus, RequirementId};
+use intentc_verify::providers::{self, Provider};
+use intentc_verify::tree::{self, Files};
+use intentc_verify::{Judge, Proofs, RequirementState, Scope, tree_hash};
+use serde::Serialize;
+
+use crate::{Result, Workspace};
+
+/// How many runs on one basis are looked through. Each `verify FILE` gives only part of the evidence.
+const RUNS_READ: u32 = 200;
+
+#[derive(Serialize)]
+pub(super) struct Basis {
+    pub tree: Hash,
+    /// What each provider says of its tools, or why it has none.
+    pub tools: BTreeMap<String, String>,
+    pub policy: Hash,
+}
+
+impl Basis {
+    pub fn hash(&self) -> Hash {
+        Hash::of("basis", 1, self)
+    }
+}
+
+/// The tree as it is, with the evidence that there is for it.
+pub(super) struct Present {
+    pub files: Files,
+    pub tree: Hash,
+    pub proofs: Proofs,
+}
+
+impl Present {
+    pub fn judge<'a>(&'a self, scope: &'a Scope) -> Judge<'a> {
+        Judge { scope, proofs: &self.proofs, tree: self.tree }
+    }
+}
+
+impl Workspace {
+    pub(crate) fn providers(&self) -> Vec<Arc<dyn Provider>> {
+        let policy = &self.config.verify;
+        providers::built_in(&self.root, &policy.cargo, Duration::from_secs(policy.timeout))
+    }
+
+    pub(super) fn basis(&self, files: &Files, providers: &[Arc<dyn Provider>]) -> Basis {
+        let tools = providers.iter().map(|provider| (provider.id().to_owned(), provider.detect().unwrap_or_else(|why| why)));
+        Basis { tree: tree_hash(files), tools: tools.collect(), policy: self.config.verify.hash() }
+    }
+
+    /// The evidence on `basis` or, with none, that of the last `runs` on any.
+    pub(super) fn proofs(&self, basis: Option<Hash>, runs: u32) -> Result<Proofs> {
+        let (store, mut proofs) = (self.store()?, Proofs::default());
+        for row in store.evidence(basis, runs)? {
+            store.report(&row.run)?.iter().for_each(|report| proofs.add_older(row.run.as_str(), row.commit.as_deref(), report));
+        }
+        Ok(proofs)
+    }
+
+    pub(super) fn present(&self) -> Result<Present> {
+        let files = tree::snapshot(&self.root)?;
+        let proofs = match self.store()?.evidence(None, 1)?.is_empty() {
+            true => Proofs::default(),
+            false => self.proofs(Some(self.basis(&files, &self.providers()).hash()), RUNS_READ)?,
+        };
+        Ok(Present { tree: tree_hash(&files), files, proofs })
+    }
+
+    /// Every requirement on its three axes, and what lint found.
+    pub fn requirement_states(&self, corpus: &Corpus) -> Result<(IndexMap<RequirementId, RequirementState>, Diagnostics)> {
+        let (faults, scope) = (self.lint(corpus)?, Scope::new(corpus, &self.config.verify, Vec::new(), None));
+        Ok((self.present()?.judge(&scope).requirements(&faults), faults))
+    }
+}

@@ -1,0 +1,86 @@
+//! The chain from a requirement to its unit, contracts, scenarios, tests, evidence and commit.
+
+use std::collections::BTreeSet;
+
+use intentc_base::Diagnostics;
+use intentc_spec::governance::{Entry, Subject};
+use intentc_spec::{ContractId, Corpus};
+use intentc_verify::{Check, ContractVerdict, Judge, RequirementState, Scope, Verdict};
+use serde::Serialize;
+
+use super::corpus::{errors_in, requirement};
+use crate::request::Replay;
+use crate::{Result, Workspace};
+
+/// How many earlier runs are looked through for evidence that has gone stale.
+const STALE_RUNS: u32 = 20;
+
+#[derive(Debug, Serialize)]
+pub struct Trace {
+    /// Absent for a contract that was asked about by its own id.
+    #[serde(flatten)]
+    pub requirement: Option<RequirementState>,
+    /// The governance record of what was asked about.
+    pub history: Vec<Entry>,
+    pub chain: Vec<ContractVerdict>,
+    pub providers: Vec<Check>,
+    /// For each check with no evidence now, the last that it had. It is for other code, and counts for nothing.
+    pub stale: Vec<Check>,
+    #[serde(skip)]
+    pub faults: Diagnostics,
+}
+
+impl Workspace {
+    /// `None` if `name` is neither a contract nor shaped like a requirement's id.
+    pub fn trace(&self, name: &str) -> Result<Option<Trace>> {
+        if name.split(['.', '/']).next().is_some_and(|head| !head.is_empty() && !crate::request::is_file(head)) {
+            return Ok(None);
+        }
+        let corpus = self.corpus();
+        let id = ContractId::of_path(name).unwrap_or_else(|| ContractId::new(name));
+        let is_contract = corpus.contracts.contracts.contains_key(&id) || corpus.contracts.faulty.contains_key(&id);
+        let subject = match requirement(&corpus, name) {
+            Ok(requirement) => Subject::Requirement(requirement.id.clone()),
+            Err(_) if is_contract => Subject::Contract(self.contract(&corpus, name)?.id.clone()),
+            Err(unknown) if intentc_spec::RequirementId::parse(name).is_some() => return Err(unknown),
+            Err(_) => return Ok(None),
+        };
+        self.trace_of(&corpus, &subject).map(Some)
+    }
+
+    pub fn requirement_trace(&self, name: &str) -> Result<Trace> {
+        let corpus = self.corpus();
+        self.trace_of(&corpus, &Subject::Requirement(requirement(&corpus, name)?.id.clone()))
+    }
+
+    fn trace_of(&self, corpus: &Corpus, subject: &Subject) -> Result<Trace> {
+        let (lints, present) = (self.lint(corpus)?, self.present()?);
+        let scope = Scope::new(corpus, &self.config.verify, Vec::new(), None);
+        let judge = present.judge(&scope);
+        let (requirement, contracts): (_, Vec<_>) = match subject {
+            Subject::Requirement(id) => (judge.requirements(&lints).swap_remove(id), corpus.contracts_of(id).collect()),
+            Subject::Contract(id) => (None, vec![&corpus.contracts.contracts[id]]),
+            Subject::Policy => (None, Vec::new()),
+        };
+        let chain: Vec<ContractVerdict> = contracts.iter().map(|contract| judge.contract(contract)).collect();
+        let earlier = self.proofs(None, STALE_RUNS)?;
+        let then = contracts.iter().flat_map(|contract| Judge { proofs: &earlier, ..judge }.contract(contract).checks);
+        let stale = chain.iter().flat_map(|verdict| &verdict.checks).zip(then).filter(|(now, then)| now.outcome == Verdict::NotRun && then.run.is_some());
+        let files = requirement.iter().map(|state| state.file.as_str()).chain(chain.iter().map(|verdict| verdict.file.as_str()));
+        Ok(Trace {
+            history: corpus.records.get(subject).map(|record| record.entries.clone()).unwrap_or_default(),
+            providers: if chain.is_empty() { Vec::new() } else { judge.providers() },
+            stale: stale.map(|(_, then)| then).collect(),
+            faults: files.flat_map(|file| errors_in(&lints, file)).collect(),
+            requirement,
+            chain,
+        })
+    }
+
+    /// Replays each run that the chain rests on, or last rested on.
+    pub fn replay_trace(&self, trace: &Trace) -> Result<Vec<Replay>> {
+        let checks = trace.chain.iter().flat_map(|verdict| &verdict.checks).chain(&trace.providers).chain(&trace.stale);
+        let runs: BTreeSet<&String> = checks.flat_map(|check| &check.run).collect();
+        runs.into_iter().map(|run| self.replay(run)).collect()
+    }
+}

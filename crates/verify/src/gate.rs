@@ -1,0 +1,98 @@
+//! Gates, as steps of a plan and as keys to the evidence that their runs gave.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use intentc_base::{Hash, Source};
+use intentc_ir::{Arguments, Expr, Extension, Intent, Step, Vocabulary};
+use intentc_run::Report;
+use intentc_spec::ContractId;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::providers::{Evidence, Outcome};
+
+/// With the tree, the tools and the policy, a gate says everything that its evidence depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "op", content = "args", rename_all = "snake_case")]
+pub enum Gate {
+    Provider { provider: String },
+    Advisory { provider: String },
+    Test {
+        provider: String,
+        test: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        package: Option<String>,
+    },
+    /// `rules` covers the base and the boundaries of every contract that shares the change.
+    Boundaries { contract: ContractId, rules: Hash },
+    BannedText { fragment: String, rule: String },
+}
+
+pub fn vocabulary() -> Vocabulary {
+    let extension = Extension::read(&Source::new("gates.toml", include_str!("gates.toml"))).expect("the built-in vocabulary reads");
+    Vocabulary::built_in(extension).expect("the built-in vocabulary is consistent")
+}
+
+impl Gate {
+    pub(crate) fn of_call(op: &str, args: &Arguments) -> Option<Gate> {
+        serde_json::from_value(json!({ "op": op, "args": args })).ok()
+    }
+
+    /// The gate that builds what this one runs.
+    pub(crate) fn build(&self) -> Option<Gate> {
+        if let Gate::Test { provider, .. } = self { Some(Gate::Provider { provider: provider.clone() }) } else { None }
+    }
+}
+
+fn label(provider: &str) -> String {
+    provider.replace(|c: char| !c.is_alphanumeric(), "_")
+}
+
+/// One step for each different gate. A test comes after its provider's build.
+pub fn lower(gates: impl IntoIterator<Item = Gate>) -> Intent {
+    let gates: IndexSet<Gate> = gates.into_iter().flat_map(|gate| gate.build().into_iter().chain([gate])).collect();
+    let step = |gate: &Gate| {
+        let call = json!(gate);
+        let args = call["args"].as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), Expr::from(value.clone())));
+        let step = Step::new(call["op"].as_str().unwrap_or_default(), args);
+        match gate {
+            Gate::Provider { provider } | Gate::Advisory { provider } => step.labelled(&label(provider)),
+            Gate::Test { provider, .. } => Step { after: vec![label(provider).into()], ..step },
+            _ => step,
+        }
+    };
+    Intent { inputs: Vec::new(), steps: gates.iter().map(step).collect() }
+}
+
+/// Evidence, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub evidence: Evidence,
+    pub run: String,
+    /// The state of version control when it ran.
+    pub commit: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Proofs(HashMap<Gate, Proof>);
+
+impl Proofs {
+    /// Runs are added newest first, and the newest evidence for a gate is the one that counts.
+    pub fn add_older(&mut self, run: &str, commit: Option<&str>, report: &Report) {
+        for step in &report.steps {
+            let Some(gate) = step.args.as_ref().and_then(|args| Gate::of_call(&step.op, args)) else { continue };
+            let evidence = match (&step.result, &step.fault) {
+                (Value::Null, Some(fault)) => Some(Evidence::new(Outcome::Error, &fault.message)),
+                (result, _) => Evidence::deserialize(result).ok(),
+            };
+            if let Some(evidence) = evidence {
+                self.0.entry(gate).or_insert(Proof { evidence, run: run.to_owned(), commit: commit.map(str::to_owned) });
+            }
+        }
+    }
+
+    pub fn get(&self, gate: &Gate) -> Option<&Proof> {
+        self.0.get(gate)
+    }
+}
