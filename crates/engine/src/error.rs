@@ -34,7 +34,11 @@ impl From<Diagnostics> for Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
-        if diagnostic.code == "git-failed" { Error::environment(diagnostic) } else { Diagnostics::from(diagnostic).into() }
+        if diagnostic.code == "git-failed" {
+            Error::environment(diagnostic)
+        } else {
+            Diagnostics::from(diagnostic).into()
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line. Each command is a file under `commands/` that calls the engine and gives a [`Reply`].
 
 mod commands;
+mod interrupts;
 mod reply;
 mod show;
 mod terminal;
@@ -54,6 +55,7 @@ enum Format {
 fn main() -> ExitCode {
     match Cli::try_parse() {
         Ok(Cli { command, options }) => {
+            interrupts::watch();
             let fixed_members = command.fixed_members();
             let reply = options.enter_folder().and_then(|()| command.run(&options)).unwrap_or_else(Reply::from);
             reply.with_defaults(fixed_members).print(options.format)

@@ -18,7 +18,9 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(knowledge: Knowledge, contracts: Contracts, records: Records) -> Corpus {
-        let standing = |(id, requirement): (&RequirementId, _)| (id.clone(), Standing::of(requirement, records.get(&Subject::Requirement(id.clone()))));
+        let standing = |(id, requirement): (&RequirementId, _)| {
+            (id.clone(), Standing::of(requirement, records.get(&Subject::Requirement(id.clone()))))
+        };
         let standings = knowledge.requirements.iter().map(standing).collect();
         let mut satisfying: HashMap<RequirementId, Vec<ContractId>> = HashMap::new();
         for contract in contracts.contracts.values() {

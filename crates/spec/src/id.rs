@@ -13,7 +13,8 @@ impl RequirementId {
     /// Letters and digits joined by single hyphens, with a letter first and at least one hyphen.
     pub fn parse(text: &str) -> Option<RequirementId> {
         let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric());
-        let valid = text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.contains('-') && text.split('-').all(is_part);
+        let valid =
+            text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.contains('-') && text.split('-').all(is_part);
         valid.then(|| RequirementId(text.to_ascii_uppercase()))
     }
 
@@ -34,8 +35,15 @@ impl ContractId {
     /// `None` if `path` is not a contract's.
     pub fn of_path(path: &str) -> Option<ContractId> {
         let name = path.rsplit('/').next()?;
-        let stem = |suffix: &str| name.split_at_checked(name.len().checked_sub(suffix.len())?).filter(|(_, end)| end.eq_ignore_ascii_case(suffix));
-        stem(".spec.md").or_else(|| stem(".spec")).map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).map(ContractId::new)
+        let stem = |suffix: &str| {
+            name.split_at_checked(name.len().checked_sub(suffix.len())?)
+                .filter(|(_, end)| end.eq_ignore_ascii_case(suffix))
+        };
+        stem(".spec.md")
+            .or_else(|| stem(".spec"))
+            .map(|(stem, _)| stem)
+            .filter(|stem| !stem.is_empty())
+            .map(ContractId::new)
     }
 
     pub fn as_str(&self) -> &str {

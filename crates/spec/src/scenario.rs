@@ -36,12 +36,17 @@ impl Scenario {
     /// closing `(critical)` set aside.
     pub fn key(&self) -> String {
         let name = without_layout(&self.name).to_lowercase();
-        name.strip_suffix("(critical)").or_else(|| name.strip_suffix("（critical）")).unwrap_or(&name).trim_end().to_owned()
+        name.strip_suffix("(critical)")
+            .or_else(|| name.strip_suffix("（critical）"))
+            .unwrap_or(&name)
+            .trim_end()
+            .to_owned()
     }
 
     /// The hash of its steps, layout aside.
     pub fn steps_hash(&self) -> Hash {
-        let steps: Vec<_> = self.steps.iter().map(|step| (step.keyword, without_layout(&step.text), &step.table)).collect();
+        let steps: Vec<_> =
+            self.steps.iter().map(|step| (step.keyword, without_layout(&step.text), &step.table)).collect();
         Hash::of("scenario steps", 1, &steps)
     }
 }

@@ -21,6 +21,8 @@ impl Store {
     /// Newest first, the runs on `basis` or, with none, on any.
     pub fn evidence(&self, basis: Option<Hash>, limit: u32) -> Stored<Vec<EvidenceRow>> {
         let sql = "SELECT id, version_control FROM evidence JOIN runs ON run = number WHERE ?1 IS NULL OR basis = ?1 ORDER BY run DESC LIMIT ?2";
-        self.rows(sql, params![basis.map(|basis| basis.to_string()), limit], |row| Ok(EvidenceRow { run: RunId(row.get(0)?), commit: row.get(1)? }))
+        self.rows(sql, params![basis.map(|basis| basis.to_string()), limit], |row| {
+            Ok(EvidenceRow { run: RunId(row.get(0)?), commit: row.get(1)? })
+        })
     }
 }

@@ -14,7 +14,10 @@ pub const ARCHIVE_SUMMARY: &str = "knowledge/context/spec-archives.md";
 
 /// Requirements, contracts, records and the policy are guarded by their hashes, and are no part of a change.
 pub fn is_guarded(path: &str) -> bool {
-    [CONFIG_FILE, ARCHIVE_SUMMARY].contains(&path) || Subject::of_path(path).is_some() || Knowledge::wants(path) || Contracts::wants(path)
+    [CONFIG_FILE, ARCHIVE_SUMMARY].contains(&path)
+        || Subject::of_path(path).is_some()
+        || Knowledge::wants(path)
+        || Contracts::wants(path)
 }
 
 /// What evidence and reviews are tied to.
@@ -24,35 +27,72 @@ pub fn tree_hash(files: &Files) -> Hash {
 
 impl Scope<'_> {
     /// `is_source` says whether a path is a document that requirements were imported from.
-    pub(crate) fn judge_change(&self, contract: &Contract, before: &Files, now: &Files, is_source: &dyn Fn(&str) -> bool) -> Evidence {
-        let (Ok(free), Ok(forbidden)) = (Policy::paths(&self.policy.free), Policy::paths(&self.policy.forbidden)) else {
+    pub(crate) fn judge_change(
+        &self,
+        contract: &Contract,
+        before: &Files,
+        now: &Files,
+        is_source: &dyn Fn(&str) -> bool,
+    ) -> Evidence {
+        let (Ok(free), Ok(forbidden)) = (Policy::paths(&self.policy.free), Policy::paths(&self.policy.forbidden))
+        else {
             return Evidence::new(Outcome::Error, "the policy's paths cannot be read");
         };
         let changed = differences(before, now);
         // The work of a contract that was archived since the base was judged then, as long as it is as that left it.
         let archived = changed.iter().filter_map(|path| self.corpus.records.get(&Subject::of_path(path)?));
-        let settled: Vec<_> = archived.flat_map(|record| &record.entries).map(|entry| &entry.settled).filter(|settled| !settled.is_empty()).collect();
-        let is_settled = |path: &str| settled.iter().any(|files| files.get(path).is_some_and(|id| id == now.get(path).map_or("", String::as_str)));
+        let settled: Vec<_> = archived
+            .flat_map(|record| &record.entries)
+            .map(|entry| &entry.settled)
+            .filter(|settled| !settled.is_empty())
+            .collect();
+        let is_settled = |path: &str| {
+            settled.iter().any(|files| files.get(path).is_some_and(|id| id == now.get(path).map_or("", String::as_str)))
+        };
         let judged: Vec<&str> = changed.into_iter().filter(|path| !is_guarded(path) && !is_settled(path)).collect();
         let finding = |path: &&str| {
-            let cause = self.objection(contract, path, &forbidden, &|path| free.covering(path).is_some() || is_source(path))?;
-            let how = if !before.contains_key(*path) { "added" } else if now.contains_key(*path) { "changed" } else { "removed" };
-            Some(Finding { message: format!("{path} was {how}, and {cause}"), file: Some((*path).to_owned()), line: None, column: None })
+            let cause =
+                self.objection(contract, path, &forbidden, &|path| free.covering(path).is_some() || is_source(path))?;
+            let how = if !before.contains_key(*path) {
+                "added"
+            } else if now.contains_key(*path) {
+                "changed"
+            } else {
+                "removed"
+            };
+            Some(Finding {
+                message: format!("{path} was {how}, and {cause}"),
+                file: Some((*path).to_owned()),
+                line: None,
+                column: None,
+            })
         };
         let findings: Vec<Finding> = judged.iter().filter_map(finding).collect();
         if findings.is_empty() {
             return Evidence::new(Outcome::Pass, format!("files changed, all inside the boundaries: {}", judged.len()));
         }
-        let summary = format!("the change goes outside the boundaries: {}", quoted_list(findings.iter().flat_map(|finding| &finding.file)));
-        let help = "undo that, or allow the path in the contract and accept it again";
+        let summary = format!(
+            "the change goes outside the boundaries: {}",
+            quoted_list(findings.iter().flat_map(|finding| &finding.file))
+        );
+        let help = "undo that, or allow the path in the contract and accept it again; if it came in with a merge, use `--base REF`";
         Evidence { findings, help: Some(help.to_owned()), ..Evidence::new(Outcome::Fail, summary) }
     }
 
-    fn objection(&self, contract: &Contract, path: &str, by_policy: &PathSet, is_free: &dyn Fn(&str) -> bool) -> Option<String> {
-        let forbids = |contract: &Contract| contract.forbidden.covering(path).map(|pattern| format!("{} forbids `{pattern}`", contract.id));
+    fn objection(
+        &self,
+        contract: &Contract,
+        path: &str,
+        by_policy: &PathSet,
+        is_free: &dyn Fn(&str) -> bool,
+    ) -> Option<String> {
+        let forbids = |contract: &Contract| {
+            contract.forbidden.covering(path).map(|pattern| format!("{} forbids `{pattern}`", contract.id))
+        };
         let by_project = self.projects.iter().find_map(|project| forbids(project));
-        let for_all = by_project.or_else(|| by_policy.covering(path).map(|pattern| format!("the policy forbids `{pattern}`")));
-        if for_all.is_some() || contract.level != Level::Task {
+        let for_all =
+            by_project.or_else(|| by_policy.covering(path).map(|pattern| format!("the policy forbids `{pattern}`")));
+        if for_all.is_some() || contract.level != Level::Task || !self.is_open(contract) {
             return for_all;
         }
         let mut willing = self.tasks.iter().filter(|task| task.forbidden.covering(path).is_none());
@@ -62,7 +102,13 @@ impl Scope<'_> {
         }
         forbids(contract).or_else(|| {
             let is_allowed = willing.any(|task| task.allowed.patterns().is_empty()) || is_free(path);
-            (!is_allowed).then(|| format!("no open contract allows it; {} allows {}", contract.id, quoted_list(contract.allowed.patterns())))
+            (!is_allowed).then(|| {
+                format!(
+                    "no open contract allows it; {} allows {}",
+                    contract.id,
+                    quoted_list(contract.allowed.patterns())
+                )
+            })
         })
     }
 }

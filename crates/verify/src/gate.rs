@@ -16,8 +16,12 @@ use crate::providers::{Evidence, Outcome};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "op", content = "args", rename_all = "snake_case")]
 pub enum Gate {
-    Provider { provider: String },
-    Advisory { provider: String },
+    Provider {
+        provider: String,
+    },
+    Advisory {
+        provider: String,
+    },
     Test {
         provider: String,
         test: String,
@@ -25,12 +29,19 @@ pub enum Gate {
         package: Option<String>,
     },
     /// `rules` covers the base and the boundaries of every contract that shares the change.
-    Boundaries { contract: ContractId, rules: Hash },
-    BannedText { fragment: String, rule: String },
+    Boundaries {
+        contract: ContractId,
+        rules: Hash,
+    },
+    BannedText {
+        fragment: String,
+        rule: String,
+    },
 }
 
 pub fn vocabulary() -> Vocabulary {
-    let extension = Extension::read(&Source::new("gates.toml", include_str!("gates.toml"))).expect("the built-in vocabulary reads");
+    let extension =
+        Extension::read(&Source::new("gates.toml", include_str!("gates.toml"))).expect("the built-in vocabulary reads");
     Vocabulary::built_in(extension).expect("the built-in vocabulary is consistent")
 }
 
@@ -54,7 +65,11 @@ pub fn lower(gates: impl IntoIterator<Item = Gate>) -> Intent {
     let gates: IndexSet<Gate> = gates.into_iter().flat_map(|gate| gate.build().into_iter().chain([gate])).collect();
     let step = |gate: &Gate| {
         let call = json!(gate);
-        let args = call["args"].as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), Expr::from(value.clone())));
+        let args = call["args"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| (name.as_str(), Expr::from(value.clone())));
         let step = Step::new(call["op"].as_str().unwrap_or_default(), args);
         match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => step.labelled(&label(provider)),
@@ -87,7 +102,11 @@ impl Proofs {
                 (result, _) => Evidence::deserialize(result).ok(),
             };
             if let Some(evidence) = evidence {
-                self.0.entry(gate).or_insert(Proof { evidence, run: run.to_owned(), commit: commit.map(str::to_owned) });
+                self.0.entry(gate).or_insert(Proof {
+                    evidence,
+                    run: run.to_owned(),
+                    commit: commit.map(str::to_owned),
+                });
             }
         }
     }

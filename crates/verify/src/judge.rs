@@ -135,20 +135,41 @@ impl Judge<'_> {
         let mut checks = Vec::new();
         for bound in &contract.scenarios {
             checks.push(Check { span: bound.selector_span, ..self.scenario(bound) });
-            checks.extend(bound.needs_review.then(|| Check { span: bound.scenario.span, ..self.review(contract, Some(bound)) }));
+            checks.extend(
+                bound.needs_review.then(|| Check { span: bound.scenario.span, ..self.review(contract, Some(bound)) }),
+            );
         }
         checks.extend(contract.needs_review.then(|| self.review(contract, None)));
-        checks.extend(scope.boundaries_gate(contract).map(|gate| self.gate(CheckKind::Boundaries, "boundaries", &gate)));
-        checks.extend(scope.banned_gates(contract).map(|(banned, gate)| self.gate(CheckKind::BannedText, &format!("no `{}`", banned.fragment), &gate)));
+        checks
+            .extend(scope.boundaries_gate(contract).map(|gate| self.gate(CheckKind::Boundaries, "boundaries", &gate)));
+        checks.extend(
+            scope
+                .banned_gates(contract)
+                .map(|(banned, gate)| self.gate(CheckKind::BannedText, &format!("no `{}`", banned.fragment), &gate)),
+        );
         checks.extend((!contract.symbols.is_empty() && scope.is_open(contract)).then(|| self.symbols(contract)));
-        ContractVerdict { id: contract.id.clone(), file: contract.source.name().to_owned(), state: scope.corpus.state(contract), checks }
+        ContractVerdict {
+            id: contract.id.clone(),
+            file: contract.source.name().to_owned(),
+            state: scope.corpus.state(contract),
+            checks,
+        }
     }
 
     /// The checks that belong to no contract.
     pub fn providers(&self) -> Vec<Check> {
-        let ran = self.scope.provider_gates().map(|(name, gate)| Check { required: !matches!(gate, Gate::Advisory { .. }), ..self.gate(CheckKind::Provider, &name, &gate) });
+        let ran = self.scope.provider_gates().map(|(name, gate)| Check {
+            required: !matches!(gate, Gate::Advisory { .. }),
+            ..self.gate(CheckKind::Provider, &name, &gate)
+        });
         let skips = self.scope.policy.skip.iter().filter(|(name, _)| *name != CODE_GRAPH);
         ran.chain(skips.map(|(name, reason)| Check::skipped(CheckKind::Provider, name, reason))).collect()
+    }
+
+    /// What every task must pass beside its own checks: the providers, and the checks of the project's contracts.
+    pub fn shared(&self) -> Vec<Check> {
+        let projects = self.scope.projects.iter().flat_map(|project| self.contract(project).checks);
+        self.providers().into_iter().chain(projects).collect()
     }
 
     fn gate(&self, kind: CheckKind, name: &str, gate: &Gate) -> Check {
@@ -160,12 +181,19 @@ impl Judge<'_> {
             commit: commit.clone(),
             ..Check::new(kind, name, evidence.outcome.into(), &evidence.summary)
         };
-        let broken_build = gate.build().and_then(|build| self.proofs.get(&build)).filter(|build| build.evidence.outcome != Outcome::Pass);
+        let broken_build = gate
+            .build()
+            .and_then(|build| self.proofs.get(&build))
+            .filter(|build| build.evidence.outcome != Outcome::Pass);
         match (self.proofs.get(gate), broken_build) {
             (Some(proof), _) => of(proof),
             // A build that fails says nothing of what the test would have found.
             (None, Some(build)) => Check {
-                outcome: if build.evidence.outcome == Outcome::Unavailable { Verdict::Unavailable } else { Verdict::Error },
+                outcome: if build.evidence.outcome == Outcome::Unavailable {
+                    Verdict::Unavailable
+                } else {
+                    Verdict::Error
+                },
                 summary: format!("the test did not run: {}", build.evidence.summary),
                 findings: Vec::new(),
                 ..of(build)
@@ -190,26 +218,44 @@ impl Judge<'_> {
         let symbols = quoted_list(contract.symbols.iter().map(|symbol| &symbol.path));
         Check {
             help: Some(format!("remove them, or add `skip.{CODE_GRAPH} = \"REASON\"` under [verify] in intentc.toml")),
-            ..Check::new(CheckKind::Symbols, "symbols", Verdict::Unavailable, format!("there is no code graph in which to find the symbols {symbols}"))
+            ..Check::new(
+                CheckKind::Symbols,
+                "symbols",
+                Verdict::Unavailable,
+                format!("there is no code graph in which to find the symbols {symbols}"),
+            )
         }
     }
 
-    /// A review is of one tree and one text of the contract. The review that a contract was archived with stands.
+    /// A review is of one tree and one text of the contract. The review that a contract was archived with stands,
+    /// until a later one fails.
     fn review(&self, contract: &Contract, bound: Option<&BoundScenario>) -> Check {
         let scenario = bound.map(|bound| bound.scenario.key());
         let entries = self.scope.record(contract).map_or(&[][..], |record| &record.entries);
-        let archived_at = entries.iter().rposition(|entry| entry.action == Action::Archived).filter(|_| !self.scope.is_open(contract));
+        let archived_at = entries
+            .iter()
+            .rposition(|entry| entry.action == Action::Archived)
+            .filter(|_| !self.scope.is_open(contract));
+        let mut has_failed_since = false;
         let given = entries.iter().enumerate().rev().find_map(|(index, entry)| {
-            let review = entry.review.as_ref().filter(|review| review.scenario == scenario && entry.names(contract.hash))?;
-            (review.tree == self.tree || archived_at.is_some_and(|archived| index < archived)).then_some((entry, review.passed))
+            let review =
+                entry.review.as_ref().filter(|review| review.scenario == scenario && entry.names(contract.hash))?;
+            let stands = !has_failed_since && archived_at.is_some_and(|archived| index < archived);
+            has_failed_since |= !review.passed;
+            (review.tree == self.tree || stands).then_some((entry, review.passed))
         });
         let (outcome, summary) = match given {
             Some((entry, true)) => (Verdict::Pass, format!("{} passed it at {}", entry.by, entry.at)),
-            Some((entry, false)) => (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at)),
-            None if bound.is_some() => (Verdict::Waiting, "it needs a human review of the code as it is now".to_owned()),
+            Some((entry, false)) => {
+                (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at))
+            }
+            None if bound.is_some() => {
+                (Verdict::Waiting, "it needs a human review of the code as it is now".to_owned())
+            }
             None => (Verdict::Waiting, "risk A needs a human review of the code as it is now".to_owned()),
         };
-        let question = format!("review-{}", Hash::of("review", 1, &(&contract.id, contract.hash, &scenario, self.tree)).short());
+        let question =
+            format!("review-{}", Hash::of("review", 1, &(&contract.id, contract.hash, &scenario, self.tree)).short());
         let name = bound.map_or_else(|| "review".to_owned(), |bound| format!("review of {}", bound.scenario.name));
         Check { question: Some(question), reviewed: scenario, ..Check::new(CheckKind::Review, &name, outcome, summary) }
     }

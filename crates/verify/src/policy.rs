@@ -75,13 +75,21 @@ impl Policy {
         for (key, names, known) in lists {
             for name in names {
                 if !known.contains(&name.as_str()) {
-                    faults.push(refuse(format!("`{name}` cannot be in `{key}`")).help(did_you_mean(name, known.iter().copied())));
+                    faults.push(
+                        refuse(format!("`{name}` cannot be in `{key}`"))
+                            .help(did_you_mean(name, known.iter().copied())),
+                    );
                 } else if let Some(other) = seen.insert(name, key) {
-                    faults.push(refuse(format!("`{name}` is in both `{other}` and `{key}`")).help(format!("write `{other}` without it")));
+                    faults.push(
+                        refuse(format!("`{name}` is in both `{other}` and `{key}`"))
+                            .help(format!("write `{other}` without it")),
+                    );
                 }
             }
         }
-        faults.extend([&self.free, &self.forbidden].into_iter().filter_map(|patterns| Policy::paths(patterns).err()).map(refuse));
+        faults.extend(
+            [&self.free, &self.forbidden].into_iter().filter_map(|patterns| Policy::paths(patterns).err()).map(refuse),
+        );
         faults.extend((self.timeout == 0).then(|| refuse("`timeout` must be at least 1 second".to_owned())));
         faults
     }

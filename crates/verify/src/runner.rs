@@ -28,7 +28,8 @@ pub struct GateRunner<'a> {
 
 impl Backend for GateRunner<'_> {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
-        let gate = Gate::of_call(call.op, call.args).ok_or_else(|| Failure::refused(format!("`{}` is not a gate", call.op)))?;
+        let gate = Gate::of_call(call.op, call.args)
+            .ok_or_else(|| Failure::refused(format!("`{}` is not a gate", call.op)))?;
         Ok(json!(match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => self.provide(&provider, &Task::Whole),
             Gate::Test { provider, test, package } => self.provide(&provider, &Task::Test(&Selector { test, package })),
@@ -55,13 +56,32 @@ impl GateRunner<'_> {
         let name_one = "name the commit that the work began from with `intentc verify --base REF`";
         let (repository, base) = match (self.repository, self.scope.base_of(contract)) {
             (Some(repository), Some(base)) => (repository, base),
-            (None, _) => return unchecked("the workspace is not in a git repository", "run `git init`, then accept the contract again"),
-            (_, None) => return unchecked("the contract was accepted outside a git repository, so it has no base", &format!("accept it again, or {name_one}")),
+            (None, _) => {
+                return unchecked(
+                    "the workspace is not in a git repository",
+                    "run `git init`, then accept the contract again",
+                );
+            }
+            (_, None) => {
+                return unchecked(
+                    "the contract was accepted outside a git repository, so it has no base",
+                    &format!("accept it again, or {name_one}"),
+                );
+            }
         };
         match repository.files_at(base) {
             Ok(Some(before)) => {
-                let imported: HashSet<&str> = self.scope.corpus.knowledge.requirements.values().filter_map(|requirement| requirement.imported_from.as_deref()).collect();
-                self.scope.judge_change(contract, &before, self.files, &|path| imported.contains(path) && self.can_be_imported(path))
+                let imported: HashSet<&str> = self
+                    .scope
+                    .corpus
+                    .knowledge
+                    .requirements
+                    .values()
+                    .filter_map(|requirement| requirement.imported_from.as_deref())
+                    .collect();
+                self.scope.judge_change(contract, &before, self.files, &|path| {
+                    imported.contains(path) && self.can_be_imported(path)
+                })
             }
             Ok(None) => unchecked("a squash, a rebase or a shallow clone has lost the contract's base", name_one),
             Err(fault) => unchecked(&fault.message, name_one),
@@ -70,28 +90,45 @@ impl GateRunner<'_> {
 
     /// A requirement's word that a file is its source is outside its hash, so the file must bear it out.
     fn can_be_imported(&self, path: &str) -> bool {
-        let is_document = [".md", ".markdown", ".txt", ".yaml", ".yml"].iter().any(|suffix| path.to_lowercase().ends_with(suffix));
-        let source = std::fs::read(self.root.join(path)).ok().filter(|_| is_document).and_then(|bytes| decode(path, &bytes).ok());
+        let is_document =
+            [".md", ".markdown", ".txt", ".yaml", ".yml"].iter().any(|suffix| path.to_lowercase().ends_with(suffix));
+        let source = std::fs::read(self.root.join(path))
+            .ok()
+            .filter(|_| is_document)
+            .and_then(|bytes| decode(path, &bytes).ok());
         source.is_some_and(|source| intake::import(&[source], &Knowledge::default(), &|_| false).is_ok())
     }
 
     fn search(&self, banned: &Banned) -> Evidence {
-        let paths: Vec<&String> = self.files.keys().filter(|path| Banned::searches(path) && !is_guarded(path)).collect();
+        let paths: Vec<&String> =
+            self.files.keys().filter(|path| Banned::searches(path) && !is_guarded(path)).collect();
         let mut findings = Vec::new();
         for path in &paths {
             let bytes = match std::fs::read(self.root.join(path)) {
                 Ok(bytes) => bytes,
-                Err(fault) => return Evidence::new(Outcome::Error, format!("cannot search {path} for banned text: {fault}")),
+                Err(fault) => {
+                    return Evidence::new(Outcome::Error, format!("cannot search {path} for banned text: {fault}"));
+                }
             };
             let lines = match decode(path, &bytes) {
                 Ok(source) => banned.lines_in(source.text()),
-                Err(fault) => return Evidence::new(Outcome::Error, format!("cannot search for banned text: {}", fault.message)),
+                Err(fault) => {
+                    return Evidence::new(Outcome::Error, format!("cannot search for banned text: {}", fault.message));
+                }
             };
-            let finding = |line| Finding { message: format!("`{}` is banned", banned.fragment), file: Some((*path).clone()), line: Some(line), column: None };
+            let finding = |line| Finding {
+                message: format!("`{}` is banned", banned.fragment),
+                file: Some((*path).clone()),
+                line: Some(line),
+                column: None,
+            };
             findings.extend(lines.into_iter().map(finding));
         }
         if findings.is_empty() {
-            return Evidence::new(Outcome::Pass, format!("`{}` is in none of {} source files", banned.fragment, paths.len()));
+            return Evidence::new(
+                Outcome::Pass,
+                format!("`{}` is in none of {} source files", banned.fragment, paths.len()),
+            );
         }
         let summary = format!("the source holds `{}`, against the rule “{}”", banned.fragment, banned.rule);
         findings.truncate(MAX_FINDINGS);

@@ -29,12 +29,15 @@ impl<'a> Scope<'a> {
         let all = || corpus.contracts.contracts.values().filter(|contract| is_in_force(corpus, contract));
         let is_partial = !named.is_empty();
         let is_named = |contract: &Contract| !is_partial || named.iter().any(|named| named.id == contract.id);
-        let open = all().filter(|contract| corpus.state(contract) == ContractState::Open);
+        let open = corpus.contracts.contracts.values().filter(|contract| corpus.state(contract) == ContractState::Open);
         let (mut tasks, projects): (Vec<_>, Vec<_>) = open.partition(|contract| contract.level == Level::Task);
         // Against a named base, a change is judged by the contracts that it claims alone.
         tasks.retain(|task| base.is_none() || is_named(task));
-        let rules = Hash::of("boundaries", 1, &tasks.iter().chain(&projects).map(|contract| contract.hash).collect::<Vec<_>>());
-        let contracts = all().filter(|contract| is_named(contract)).collect();
+        let rules =
+            Hash::of("boundaries", 1, &tasks.iter().chain(&projects).map(|contract| contract.hash).collect::<Vec<_>>());
+        // What a project demands holds for every change, whichever contracts it claims.
+        let is_project = |contract: &Contract| projects.iter().any(|project| project.id == contract.id);
+        let contracts = all().filter(|contract| is_named(contract) || is_project(contract)).collect();
         Scope { corpus, policy, contracts, is_partial, tasks, projects, base, rules }
     }
 
@@ -50,7 +53,8 @@ impl<'a> Scope<'a> {
         self.corpus.state(contract) == ContractState::Open
     }
 
-    /// `None` if nothing limits the contract's change, or it is no longer open.
+    /// `None` if nothing limits the contract's change, or it is no longer open. What the policy forbids holds for any
+    /// change from a named base.
     pub(crate) fn boundaries_gate(&self, contract: &Contract) -> Option<Gate> {
         let forbids = |contract: &Contract| !contract.forbidden.patterns().is_empty();
         let is_limited = forbids(contract)
@@ -58,12 +62,18 @@ impl<'a> Scope<'a> {
             || self.projects.iter().any(|project| forbids(project))
             || !self.policy.forbidden.is_empty();
         let rules = Hash::of("boundaries", 1, &(self.rules, self.base_of(contract)));
-        (is_limited && self.is_open(contract)).then(|| Gate::Boundaries { contract: contract.id.clone(), rules })
+        let is_judged = self.is_open(contract) || (self.base.is_some() && !self.policy.forbidden.is_empty());
+        (is_limited && is_judged).then(|| Gate::Boundaries { contract: contract.id.clone(), rules })
     }
 
-    pub(crate) fn banned_gates<'c>(&self, contract: &'c Contract) -> impl Iterator<Item = (&'c Banned, Gate)> + use<'c> {
+    pub(crate) fn banned_gates<'c>(
+        &self,
+        contract: &'c Contract,
+    ) -> impl Iterator<Item = (&'c Banned, Gate)> + use<'c> {
         let is_open = self.is_open(contract);
-        let gate = |banned: &'c Banned| (banned, Gate::BannedText { fragment: banned.fragment.clone(), rule: banned.rule.clone() });
+        let gate = |banned: &'c Banned| {
+            (banned, Gate::BannedText { fragment: banned.fragment.clone(), rule: banned.rule.clone() })
+        };
         contract.banned.iter().filter(move |_| is_open).map(gate)
     }
 
@@ -79,14 +89,22 @@ impl<'a> Scope<'a> {
         required.extend(has_tests.then(|| CARGO_TEST.to_owned()));
         // The build is what the tests wait for, so it goes first.
         let required = required.into_iter().rev().map(|provider| (provider.clone(), Gate::Provider { provider }));
-        required.chain(self.policy.optional.iter().map(|provider| (provider.clone(), Gate::Advisory { provider: provider.clone() })))
+        required.chain(
+            self.policy
+                .optional
+                .iter()
+                .map(|provider| (provider.clone(), Gate::Advisory { provider: provider.clone() })),
+        )
     }
 
     /// Everything that has to run. With no contract to judge, that is nothing.
     pub fn gates(&self) -> Vec<Gate> {
         let of_contract = |contract: &&Contract| {
             let banned = self.banned_gates(contract).map(|(_, gate)| gate);
-            banned.chain(self.boundaries_gate(contract)).chain(contract.scenarios.iter().filter_map(Scope::test_gate)).collect::<Vec<_>>()
+            banned
+                .chain(self.boundaries_gate(contract))
+                .chain(contract.scenarios.iter().filter_map(Scope::test_gate))
+                .collect::<Vec<_>>()
         };
         let providers = self.provider_gates().map(|(_, gate)| gate).filter(|_| !self.contracts.is_empty());
         providers.chain(self.contracts.iter().flat_map(of_contract)).collect()

@@ -49,7 +49,7 @@ fn every_expected_intent_is_valid() {
         options: Vec::new(),
     };
     let asked = Parse { questions: vec![question], ..nothing };
-    for suite in ["shop.toml", "shop-first.toml", "shop-development.toml", "servers.toml"].map(suite) {
+    for suite in ["shop.toml", "shop-development.toml", "servers.toml"].map(suite) {
         for case in &suite.cases {
             judge(case, &asked, &suite.vocabulary).unwrap_or_else(|cause| panic!("{}: {cause}", case.request));
         }

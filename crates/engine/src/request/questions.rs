@@ -158,6 +158,9 @@ impl OpenRun<'_> {
                 None => self.decline(),
             };
         };
+        if normalised(answer) == "stop" && workspace.store()?.approval_of(self.id())?.is_none() {
+            return self.decline();
+        }
         let waits = workspace.report_at_rest(self.id(), compiled)?.map(|report| report.waits).unwrap_or_default();
         let open: Vec<Question> = waits.iter().map(|wait| Question::of_wait(self.id(), wait)).collect();
         let by = workspace.person();

@@ -57,7 +57,13 @@ impl Workspace {
                 && !self.existing_run(run.id.as_str())?.status.is_over()
             {
                 store.resubmit(&run.id, hash)?;
-                return Ok(OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id: run.id, submission });
+                return Ok(OpenRun {
+                    workspace: self,
+                    backend: &self.backends,
+                    lock: Some(lock),
+                    id: run.id,
+                    submission,
+                });
             }
         }
         let lock = store.add_run(hash)?;
@@ -191,8 +197,7 @@ impl OpenRun<'_> {
         loop {
             let history: Vec<Event> = store.entries(&self.id)?.into_iter().map(|entry| entry.event).collect();
             let news = std::mem::take(&mut news);
-            match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, &workspace.interrupt)
-            {
+            match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, &workspace.interrupt) {
                 Ok(report) => return Ok(Ok(report)),
                 Err(Stopped::HeldBy(holder)) if store.outwait(&holder)? => {}
                 Err(Stopped::HeldBy(holder)) => return Ok(Err(holder)),

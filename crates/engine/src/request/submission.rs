@@ -118,7 +118,10 @@ impl Submission {
 
     /// Gates judge the tree as it was when they were lowered, so they are never run later.
     pub(super) fn refuse_gates(&self) -> Result<()> {
-        let stale = || Diagnostic::error("not-runnable", "these are the gates of an earlier `verify`").help("run `intentc verify` again");
+        let stale = || {
+            Diagnostic::error("not-runnable", "these are the gates of an earlier `verify`")
+                .help("run `intentc verify` again")
+        };
         if self.origin == Origin::Verification { Err(stale().into()) } else { Ok(()) }
     }
 

@@ -12,7 +12,8 @@ use super::{Compiled, Given, Origin, Stage, Submission};
 use crate::{Error, Result, Workspace, files};
 
 /// For an intent that no user wrote, or that has been within its limits once.
-pub(super) const UNLIMITED: Limits = Limits { steps: usize::MAX, depth: usize::MAX, calls: usize::MAX, bytes: usize::MAX };
+pub(super) const UNLIMITED: Limits =
+    Limits { steps: usize::MAX, depth: usize::MAX, calls: usize::MAX, bytes: usize::MAX };
 
 /// Whether validation asks the backends if the ids in an intent name anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,16 +28,25 @@ impl Workspace {
         let (named, scope) = self.scope(&corpus, names, base)?;
         let present = self.present()?;
         let judge = present.judge(&scope);
-        let providers = judge.providers();
+        let providers = judge.shared();
         let refusals = |contract: &Contract| refusal(&judge.contract(contract), &providers);
 
-        let is_open_task = |contract: &&Contract| contract.level == Level::Task && corpus.state(contract) == ContractState::Open;
-        let is_tagged = |contract: &&Contract| contract.tags.iter().any(|tag| ["done", "completed"].contains(&tag.to_lowercase().as_str()));
+        let is_open_task =
+            |contract: &&Contract| contract.level == Level::Task && corpus.state(contract) == ContractState::Open;
+        let is_tagged = |contract: &&Contract| {
+            contract.tags.iter().any(|tag| ["done", "completed"].contains(&tag.to_lowercase().as_str()))
+        };
         let open = || scope.contracts.iter().copied().filter(is_open_task);
-        let choices = [named, open().filter(is_tagged).collect(), open().filter(|contract| refusals(contract).is_none()).collect(), open().collect()];
+        let choices = [
+            named,
+            open().filter(is_tagged).collect(),
+            open().filter(|contract| refusals(contract).is_none()).collect(),
+            open().collect(),
+        ];
         let chosen = choices.into_iter().find(|chosen| !chosen.is_empty()).unwrap_or_default();
 
-        let (_, of_chosen) = self.scope(&corpus, &chosen.iter().map(|contract| contract.id.to_string()).collect::<Vec<_>>(), base)?;
+        let (_, of_chosen) =
+            self.scope(&corpus, &chosen.iter().map(|contract| contract.id.to_string()).collect::<Vec<_>>(), base)?;
         let mut faults = self.gate_faults(&self.lint(&corpus)?, &of_chosen, &chosen);
         faults.extend(chosen.iter().filter_map(|contract| match is_open_task(contract) {
             true => refusals(contract).or_else(|| self.occupied(contract)),
@@ -62,7 +71,8 @@ impl Workspace {
             self.append(&mut records, &Subject::Contract(contract.id.clone()), [Entry { settled, ..entry }])?;
             summary += &summarise(contract, &judge.contract(contract), &file, &format!("{at}, by {by}"));
             files::write(&self.root.join(ARCHIVE_SUMMARY), &summary)?;
-            let moved = std::fs::create_dir_all(self.root.join(FOLDER)).and_then(|()| std::fs::rename(self.root.join(&from), self.root.join(&file)));
+            let moved = std::fs::create_dir_all(self.root.join(FOLDER))
+                .and_then(|()| std::fs::rename(self.root.join(&from), self.root.join(&file)));
             moved.map_err(|fault| files::unwritable(file.as_ref(), &fault))?;
             archived.push(Archived { id: contract.id.clone(), from, file });
         }
@@ -71,12 +81,18 @@ impl Workspace {
 
     fn occupied(&self, contract: &Contract) -> Option<Diagnostic> {
         let file = resting_place(contract);
-        (file != contract.source.name() && self.root.join(&file).exists()).then(|| Diagnostic::error("not-archivable", format!("{file} exists already")))
+        (file != contract.source.name() && self.root.join(&file).exists())
+            .then(|| Diagnostic::error("not-archivable", format!("{file} exists already")))
     }
 
     /// The files that changed inside the contract's own boundaries, as they are now.
     fn work_of(&self, scope: &Scope, contract: &Contract, now: &Files) -> Result<BTreeMap<String, String>> {
-        let before = self.repository()?.zip(scope.base_of(contract)).map(|(repository, base)| repository.files_at(base)).transpose()?.flatten();
+        let before = self
+            .repository()?
+            .zip(scope.base_of(contract))
+            .map(|(repository, base)| repository.files_at(base))
+            .transpose()?
+            .flatten();
         let is_own = |path: &&str| {
             let is_allowed = contract.allowed.patterns().is_empty() || contract.allowed.covering(path).is_some();
             is_allowed && !is_guarded(path) && contract.forbidden.covering(path).is_none()
@@ -90,17 +106,23 @@ impl Workspace {
 fn resting_place(contract: &Contract) -> String {
     let path = contract.source.name();
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let stays = contract.shelf == Shelf::Archive || (!contract.ancestors.is_empty() && !["specs", "specs/generated"].contains(&folder));
+    let stays = contract.shelf == Shelf::Archive
+        || (!contract.ancestors.is_empty() && !["specs", "specs/generated"].contains(&folder));
     if stays { path.to_owned() } else { format!("{FOLDER}/{name}") }
 }
 
 fn refusal(verdict: &ContractVerdict, providers: &[Check]) -> Option<Diagnostic> {
     let blocking = verdict.checks.iter().chain(providers).find(|check| check.blocks())?;
     let (code, why) = match blocking.outcome {
-        Verdict::NotRun => ("stale-evidence", "there is no evidence for the code as it is now; any that there is, is stale".to_owned()),
+        Verdict::NotRun => {
+            ("stale-evidence", "there is no evidence for the code as it is now; any that there is, is stale".to_owned())
+        }
         _ => ("not-verified", format!("{}: {}", blocking.name, blocking.summary)),
     };
-    Some(Diagnostic::error(code, format!("{} cannot be archived: {why}", verdict.id)).help("`intentc verify` must pass first"))
+    Some(
+        Diagnostic::error(code, format!("{} cannot be archived: {why}", verdict.id))
+            .help("`intentc verify` must pass first; if it needs `--base`, so does this"),
+    )
 }
 
 fn summarise(contract: &Contract, verdict: &ContractVerdict, file: &str, when: &str) -> String {
@@ -118,8 +140,20 @@ fn summarise(contract: &Contract, verdict: &ContractVerdict, file: &str, when: &
         ("Tags", joined(contract.tags.clone())),
         ("Last verification", evidence.unwrap_or_default()),
         ("Scenarios", joined(tests().map(|check| check.name.clone()).collect())),
-        ("Test selectors", joined(contract.scenarios.iter().flat_map(|bound| &bound.selector).map(|selector| format!("`{}`", selector.test)).collect())),
+        (
+            "Test selectors",
+            joined(
+                contract
+                    .scenarios
+                    .iter()
+                    .flat_map(|bound| &bound.selector)
+                    .map(|selector| format!("`{}`", selector.test))
+                    .collect(),
+            ),
+        ),
     ];
-    let line = |(name, text): (&str, String)| format!("- {name}: {}\n", text.replace(['\n', '\r'], " ").replace('<', "\\<").replace('[', "\\["));
+    let line = |(name, text): (&str, String)| {
+        format!("- {name}: {}\n", text.replace(['\n', '\r'], " ").replace('<', "\\<").replace('[', "\\["))
+    };
     format!("\n### {}\n\n{}", contract.id, bullets.map(line).concat())
 }

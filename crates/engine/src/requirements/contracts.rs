@@ -1,5 +1,6 @@
 //! Drafting, accepting and withdrawing contracts.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash};
@@ -48,13 +49,22 @@ impl Workspace {
         };
         wanted.iter().filter_map(refusal).collect::<Diagnostics>().or(())?;
         if ids.is_empty() {
-            wanted.extend(corpus.knowledge.requirements.values().filter(|requirement| units[&requirement.id].status == UnitStatus::Executable));
+            wanted.extend(
+                corpus
+                    .knowledge
+                    .requirements
+                    .values()
+                    .filter(|requirement| units[&requirement.id].status == UnitStatus::Executable),
+            );
         }
         let members = ["crates"].into_iter().filter(|folder| self.root.join(folder).is_dir());
-        let allowed: Vec<String> = ["src", "tests"].into_iter().chain(members).map(|folder| format!("{folder}/**")).collect();
+        let allowed: Vec<String> =
+            ["src", "tests"].into_iter().chain(members).map(|folder| format!("{folder}/**")).collect();
+        let together: HashSet<&RequirementId> = wanted.iter().map(|requirement| &requirement.id).collect();
         let draft = |requirement: &Requirement| {
-            let (path, text) = contract::draft(requirement, &corpus, &allowed);
-            let existing = corpus.contracts_of(&requirement.id).next().map(|contract| contract.source.name().to_owned());
+            let (path, text) = contract::draft(requirement, &corpus, &allowed, &|id| together.contains(id));
+            let existing =
+                corpus.contracts_of(&requirement.id).next().map(|contract| contract.source.name().to_owned());
             let written = existing.is_none() && !self.root.join(&path).exists();
             if written {
                 files::write(&self.root.join(&path), &text)?;
@@ -68,12 +78,16 @@ impl Workspace {
     pub fn accept(&self, names: &[String], reason: Option<&str>) -> Result<(Vec<Accepted>, Diagnostics)> {
         let corpus = self.corpus();
         self.check_records(&corpus)?;
-        let (policies, names): (Vec<_>, Vec<_>) = names.iter().partition(|name| self.name_of_typed(Path::new(name)) == CONFIG_FILE);
-        let contracts: Vec<&Contract> = names.into_iter().map(|name| self.contract(&corpus, name)).collect::<Result<_>>()?;
+        let (policies, names): (Vec<_>, Vec<_>) =
+            names.iter().partition(|name| self.name_of_typed(Path::new(name)) == CONFIG_FILE);
+        let contracts: Vec<&Contract> =
+            names.into_iter().map(|name| self.contract(&corpus, name)).collect::<Result<_>>()?;
         let lints = contract::lint(&corpus);
         let mut faults = if policies.is_empty() { Diagnostics::default() } else { self.config.verify.check() };
         for contract in &contracts {
-            faults.extend(errors_in(&lints, contract.source.name()).into_iter().chain(unaccepted_requirements(&corpus, contract)));
+            faults.extend(
+                errors_in(&lints, contract.source.name()).into_iter().chain(unaccepted_requirements(&corpus, contract)),
+            );
         }
         faults.or(())?;
 
@@ -82,7 +96,8 @@ impl Workspace {
         let mut accepted = Vec::new();
         if !policies.is_empty() {
             let hash = self.config.verify.hash();
-            let changed = !records.get(&Subject::Policy).and_then(Record::acceptance).is_some_and(|last| last.names(hash));
+            let changed =
+                !records.get(&Subject::Policy).and_then(Record::acceptance).is_some_and(|last| last.names(hash));
             if changed {
                 self.append(&mut records, &Subject::Policy, [entry(Action::Accepted, hash)])?;
             }
@@ -93,26 +108,45 @@ impl Workspace {
             let changed = self.accept_contract(&corpus, &mut records, contract, base.as_ref(), &entry)?;
             accepted.push(Accepted { file: contract.source.name().to_owned(), hash: contract.hash, changed });
         }
-        let is_theirs = |fault: &Diagnostic| contracts.iter().any(|contract| fault.source.as_ref().is_some_and(|source| source.name() == contract.source.name()));
+        let is_theirs = |fault: &Diagnostic| {
+            contracts
+                .iter()
+                .any(|contract| fault.source.as_ref().is_some_and(|source| source.name() == contract.source.name()))
+        };
         let mut warnings: Diagnostics = lints.into_iter().filter(is_theirs).collect();
         if base.is_none() && !contracts.is_empty() {
-            let unbased = Diagnostic::warning("no-base", "this is not a git repository, so `verify` will not be able to check boundaries");
+            let unbased = Diagnostic::warning(
+                "no-base",
+                "this is not a git repository, so `verify` will not be able to check boundaries",
+            );
             warnings.push(unbased.help("run `git init`, and accept again"));
         }
         Ok((accepted, warnings))
     }
 
-    fn accept_contract(&self, corpus: &Corpus, records: &mut Records, contract: &Contract, base: Option<&Base>, entry: &dyn Fn(Action, Hash) -> Entry) -> Result<bool> {
+    fn accept_contract(
+        &self,
+        corpus: &Corpus,
+        records: &mut Records,
+        contract: &Contract,
+        base: Option<&Base>,
+        entry: &dyn Fn(Action, Hash) -> Entry,
+    ) -> Result<bool> {
         let subject = Subject::Contract(contract.id.clone());
         let record = records.get(&subject);
-        let is_archived = record.and_then(Record::latest).is_some_and(|last| last.action == Action::Archived);
-        let base = base.filter(|_| !is_archived && record.and_then(Record::base).is_none()).cloned();
+        let state = corpus.state(contract);
+        let base =
+            base.filter(|_| state != ContractState::Archived && record.and_then(Record::base).is_none()).cloned();
         let scenarios = scenarios_claimed(corpus, contract);
         let is_same = |last: &Entry| last.names(contract.hash) && last.scenarios == scenarios;
-        let mut changed = base.is_some() || corpus.state(contract) == ContractState::Withdrawn || !record.and_then(Record::acceptance).is_some_and(is_same);
+        let mut changed = base.is_some()
+            || state == ContractState::Withdrawn
+            || !record.and_then(Record::acceptance).is_some_and(is_same);
         if changed {
-            let still_archived = is_archived.then(|| entry(Action::Archived, contract.hash));
-            self.append(records, &subject, [Entry { base, scenarios, ..entry(Action::Accepted, contract.hash) }].into_iter().chain(still_archived))?;
+            // New text has never passed, so it opens an archived contract again.
+            let still_archived = (state == ContractState::Archived).then(|| entry(Action::Archived, contract.hash));
+            let accepted = Entry { base, scenarios, ..entry(Action::Accepted, contract.hash) };
+            self.append(records, &subject, [accepted].into_iter().chain(still_archived))?;
         }
         for requirement in contract.satisfies.iter().filter_map(|link| corpus.knowledge.requirements.get(&link.id)) {
             let subject = Subject::Requirement(requirement.id.clone());
@@ -130,7 +164,10 @@ impl Workspace {
         self.check_records(&corpus)?;
         let id = ContractId::of_path(name).unwrap_or_else(|| ContractId::new(name));
         let subject = Subject::Contract(id.clone());
-        let unknown = || Diagnostic::error("unknown-contract", format!("no contract `{id}` has been accepted")).help("a draft can simply be deleted");
+        let unknown = || {
+            Diagnostic::error("unknown-contract", format!("no contract `{id}` has been accepted"))
+                .help("a draft can simply be deleted")
+        };
         let last = corpus.records.get(&subject).and_then(Record::latest).ok_or_else(unknown)?;
         if last.action != Action::Withdrawn {
             let entry = Entry::new(Action::Withdrawn, last.hash, &self.person(), &intentc_store::now(), reason);
@@ -143,19 +180,27 @@ impl Workspace {
     pub(super) fn present_base(&self, corpus: &Corpus) -> Result<Option<Base>> {
         let Some(repository) = self.repository()? else { return Ok(None) };
         // By the record of an archived contract, a later change can tell that it was archived before this base.
-        let has_settled = |path: &str| Subject::of_path(path).and_then(|subject| corpus.records.get(&subject)).is_some_and(|record| record.entries.iter().any(|entry| !entry.settled.is_empty()));
+        let has_settled = |path: &str| {
+            Subject::of_path(path)
+                .and_then(|subject| corpus.records.get(&subject))
+                .is_some_and(|record| record.entries.iter().any(|entry| !entry.settled.is_empty()))
+        };
         Ok(Some(repository.base_of(&tree::snapshot(&self.root)?, &|path| !is_guarded(path) || has_settled(path))?))
     }
 }
 
 fn unaccepted_requirements<'c>(corpus: &'c Corpus, contract: &'c Contract) -> impl Iterator<Item = Diagnostic> + 'c {
     let known = contract.satisfies.iter().filter(|link| corpus.knowledge.requirements.contains_key(&link.id));
-    known.filter(|link| corpus.standing(&link.id).governance == Status::Proposed).map(|link| {
-        corpus.standing(&link.id).fault.clone().unwrap_or_else(|| {
-            Diagnostic::error("not-accepted", format!("{} is only proposed, so no work on it can start", link.id))
-                .at(link.span)
-                .in_source(&contract.source)
-                .help(format!("`intentc requirements transition {} --to accepted`", link.id))
+    known
+        .filter(|link| {
+            corpus.standing(&link.id).governance == Status::Proposed || corpus.standing(&link.id).fault.is_some()
         })
-    })
+        .map(|link| {
+            corpus.standing(&link.id).fault.clone().unwrap_or_else(|| {
+                Diagnostic::error("not-accepted", format!("{} is only proposed, so no work on it can start", link.id))
+                    .at(link.span)
+                    .in_source(&contract.source)
+                    .help(format!("`intentc requirements transition {} --to accepted`", link.id))
+            })
+        })
 }

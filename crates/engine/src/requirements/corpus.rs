@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use intentc_base::{Diagnostic, Diagnostics, Severity, Source, did_you_mean};
+use intentc_base::{Diagnostic, Diagnostics, Severity, Source, decode, did_you_mean};
 use intentc_spec::contract::{Contract, Contracts};
 use intentc_spec::governance::{self, Action, Entry, Records, Subject};
 use intentc_spec::requirement::{Knowledge, Requirement};
@@ -16,7 +16,8 @@ impl Workspace {
         let (documents, unread_documents) = self.sources(&["knowledge"], Knowledge::wants);
         let (contracts, unread_contracts) = self.sources(&["specs", ".agent-spec/archive/specs"], Contracts::wants);
         let (records, unread_records) = self.sources(&[governance::FOLDER], |path| path.ends_with(".toml"));
-        let (mut knowledge, mut contracts, mut records) = (Knowledge::read(documents), Contracts::read(contracts), Records::read(records));
+        let (mut knowledge, mut contracts, mut records) =
+            (Knowledge::read(documents), Contracts::read(contracts), Records::read(records));
         knowledge.diagnostics.extend(unread_documents.into_iter().map(|(_, fault)| fault));
         for (path, fault) in unread_contracts {
             contracts.faulty.insert(ContractId::of_path(&path).unwrap_or_else(|| ContractId::new(&path)), path);
@@ -29,14 +30,17 @@ impl Workspace {
     /// The `wanted` files under `folders`, and the paths that could not be read.
     fn sources(&self, folders: &[&str], wanted: fn(&str) -> bool) -> (Vec<Source>, Vec<(String, Diagnostic)>) {
         let (mut sources, mut unread) = (Vec::new(), Vec::new());
-        let present = folders.iter().map(|folder| self.root.join(folder)).filter(|folder| folder.symlink_metadata().is_ok());
+        let present =
+            folders.iter().map(|folder| self.root.join(folder)).filter(|folder| folder.symlink_metadata().is_ok());
         for entry in present.flat_map(|folder| WalkDir::new(folder).follow_root_links(false).sort_by_file_name()) {
-            let path = self.name_of(entry.as_ref().map_or_else(|fault| fault.path().unwrap_or(&self.root), |entry| entry.path()));
+            let path = self
+                .name_of(entry.as_ref().map_or_else(|fault| fault.path().unwrap_or(&self.root), |entry| entry.path()));
             let refusal = match entry {
                 Err(fault) => Diagnostic::error("unreadable", fault.to_string()),
                 // What a link leads to is outside the workspace's history, and could change unseen.
                 Ok(entry) if entry.path_is_symlink() && (wanted(&path) || entry.path().is_dir()) => {
-                    Diagnostic::error("unreadable", format!("{path} is a symbolic link")).help("put the real file or folder there")
+                    Diagnostic::error("unreadable", format!("{path} is a symbolic link"))
+                        .help("put the real file or folder there")
                 }
                 Ok(entry) if entry.file_type().is_file() && wanted(&path) => match self.read(&path) {
                     Ok(source) => {
@@ -60,7 +64,8 @@ impl Workspace {
     /// The same for a path that a person typed.
     pub(super) fn name_of_typed(&self, path: &Path) -> String {
         let real = |path: &Path| std::fs::canonicalize(path).ok();
-        let inside = real(path).zip(real(&self.root)).and_then(|(path, root)| Some(path.strip_prefix(root).ok()?.to_owned()));
+        let inside =
+            real(path).zip(real(&self.root)).and_then(|(path, root)| Some(path.strip_prefix(root).ok()?.to_owned()));
         self.name_of(inside.as_deref().unwrap_or(path))
     }
 
@@ -72,24 +77,57 @@ impl Workspace {
         faults.extend(intentc_spec::contract::lint(corpus));
         faults.extend(self.config.verify.check());
         faults.extend(vanished(corpus));
-        faults.extend(self.lost_records()?.into_iter().map(|subject| lost_record(&subject)));
+        faults.extend(self.lost_records(corpus)?);
         faults.sort_by_key(|fault| fault.severity);
         Ok(faults)
     }
 
-    /// Subjects whose record is in git history and no longer in the tree.
-    pub(super) fn lost_records(&self) -> Result<Vec<Subject>> {
-        let committed = self.repository()?.map(|repository| repository.ever_committed(governance::FOLDER)).transpose()?;
-        Ok(committed.into_iter().flatten().filter(|path| !self.root.join(path).exists()).filter_map(|path| Subject::of_path(&path)).collect())
+    /// A record only grows: whatever git history has of it must still be there.
+    fn lost_records(&self, corpus: &Corpus) -> Result<Diagnostics> {
+        let committed =
+            self.repository()?.map(|repository| repository.ever_committed(governance::FOLDER)).transpose()?;
+        let loss = |(path, versions): (String, Vec<Vec<u8>>)| {
+            let subject = Subject::of_path(&path)?;
+            let what = match (std::fs::read(self.root.join(&path)), corpus.records.get(&subject)) {
+                (Err(_), _) => "is gone",
+                (Ok(now), Some(record)) => {
+                    let rewritten = versions
+                        .iter()
+                        .filter(|then| !now.starts_with(then))
+                        .filter_map(|then| decode(&path, then).ok());
+                    let mut earlier = rewritten.flat_map(|then| Records::read(vec![then]).by_subject.into_values());
+                    earlier.find(|then| then.entries.iter().any(|entry| !record.entries.contains(entry)))?;
+                    "has lost entries that were committed"
+                }
+                (Ok(_), None) => return None,
+            };
+            let lost = Diagnostic::error(
+                "record-removed",
+                format!("the governance record of {subject} is in git history, but {path} {what}"),
+            );
+            Some(lost.help(format!("restore it; `git log -- {path}` shows the commits that have it")))
+        };
+        Ok(committed.into_iter().flatten().filter_map(loss).collect())
     }
 
     /// Nothing is added to a history that is missing or cannot be read, since that would start it afresh.
     pub(super) fn check_records(&self, corpus: &Corpus) -> Result<()> {
-        let lost = self.lost_records()?;
-        Ok(corpus.records.diagnostics.iter().cloned().chain(lost.iter().map(lost_record)).collect::<Diagnostics>().or(())?)
+        Ok(corpus
+            .records
+            .diagnostics
+            .iter()
+            .cloned()
+            .chain(self.lost_records(corpus)?)
+            .collect::<Diagnostics>()
+            .or(())?)
     }
 
-    pub(super) fn append(&self, records: &mut Records, subject: &Subject, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+    pub(super) fn append(
+        &self,
+        records: &mut Records,
+        subject: &Subject,
+        entries: impl IntoIterator<Item = Entry>,
+    ) -> Result<()> {
         files::write(&self.root.join(subject.path()), &records.append(subject, entries))
     }
 
@@ -104,8 +142,13 @@ impl Workspace {
         let mut faults = errors_in(&contracts.diagnostics, contracts.faulty.get(&id).unwrap_or(&file));
         if faults.is_empty() {
             let known = contracts.contracts.values().map(|contract| contract.source.name());
-            let help = contracts.contracts.get(&id).map_or_else(|| did_you_mean(&file, known), |other| format!("did you mean `{}`?", other.source.name()));
-            faults.push(Diagnostic::error("unknown-contract", format!("there is no contract `{name}` under specs/")).help(help));
+            let help = contracts
+                .contracts
+                .get(&id)
+                .map_or_else(|| did_you_mean(&file, known), |other| format!("did you mean `{}`?", other.source.name()));
+            faults.push(
+                Diagnostic::error("unknown-contract", format!("there is no contract `{name}` under specs/")).help(help),
+            );
         }
         Err(faults.into())
     }
@@ -125,14 +168,10 @@ pub(super) fn requirement<'c>(corpus: &'c Corpus, name: &str) -> Result<&'c Requ
 }
 
 pub(super) fn errors_in(faults: &Diagnostics, file: &str) -> Diagnostics {
-    let is_there = |fault: &&Diagnostic| fault.severity == Severity::Error && fault.source.as_ref().is_some_and(|source| source.name() == file);
+    let is_there = |fault: &&Diagnostic| {
+        fault.severity == Severity::Error && fault.source.as_ref().is_some_and(|source| source.name() == file)
+    };
     faults.iter().filter(is_there).cloned().collect()
-}
-
-fn lost_record(subject: &Subject) -> Diagnostic {
-    let path = subject.path();
-    Diagnostic::error("record-removed", format!("the governance record of {subject} is in git history, but {path} is gone"))
-        .help(format!("restore it; `git log -- {path}` shows the commits that have it"))
 }
 
 fn vanished(corpus: &Corpus) -> impl Iterator<Item = Diagnostic> {

@@ -20,6 +20,8 @@ const RUNS_READ: u32 = 200;
 #[derive(Serialize)]
 pub(super) struct Basis {
     pub tree: Hash,
+    /// The rest of the repository, if the workspace is only a part of it.
+    pub surroundings: Hash,
     /// What each provider says of its tools, or why it has none.
     pub tools: BTreeMap<String, String>,
     pub policy: Hash,
@@ -44,22 +46,44 @@ impl Present {
     }
 }
 
+/// Each provider starts a program or two, which need not wait for another's.
+pub(super) fn side_by_side<T: Send>(
+    providers: &[Arc<dyn Provider>],
+    ask: impl Fn(&dyn Provider) -> T + Sync,
+) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let asked: Vec<_> = providers.iter().map(|provider| scope.spawn(|| ask(&**provider))).collect();
+        asked.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}
+
 impl Workspace {
     pub(crate) fn providers(&self) -> Vec<Arc<dyn Provider>> {
         let policy = &self.config.verify;
         providers::built_in(&self.root, &policy.cargo, Duration::from_secs(policy.timeout))
     }
 
-    pub(super) fn basis(&self, files: &Files, providers: &[Arc<dyn Provider>]) -> Basis {
-        let tools = providers.iter().map(|provider| (provider.id().to_owned(), provider.detect().unwrap_or_else(|why| why)));
-        Basis { tree: tree_hash(files), tools: tools.collect(), policy: self.config.verify.hash() }
+    pub(super) fn basis(&self, files: &Files, providers: &[Arc<dyn Provider>]) -> Result<Basis> {
+        let tools =
+            side_by_side(providers, |provider| (provider.id().to_owned(), provider.detect().unwrap_or_else(|why| why)));
+        let surroundings =
+            self.repository()?.map(|repository| repository.surroundings()).transpose()?.unwrap_or_default();
+        Ok(Basis {
+            tree: tree_hash(files),
+            tools: tools.into_iter().collect(),
+            surroundings: tree_hash(&surroundings),
+            policy: self.config.verify.hash(),
+        })
     }
 
     /// The evidence on `basis` or, with none, that of the last `runs` on any.
     pub(super) fn proofs(&self, basis: Option<Hash>, runs: u32) -> Result<Proofs> {
         let (store, mut proofs) = (self.store()?, Proofs::default());
         for row in store.evidence(basis, runs)? {
-            store.report(&row.run)?.iter().for_each(|report| proofs.add_older(row.run.as_str(), row.commit.as_deref(), report));
+            store
+                .report(&row.run)?
+                .iter()
+                .for_each(|report| proofs.add_older(row.run.as_str(), row.commit.as_deref(), report));
         }
         Ok(proofs)
     }
@@ -68,13 +92,16 @@ impl Workspace {
         let files = tree::snapshot(&self.root)?;
         let proofs = match self.store()?.evidence(None, 1)?.is_empty() {
             true => Proofs::default(),
-            false => self.proofs(Some(self.basis(&files, &self.providers()).hash()), RUNS_READ)?,
+            false => self.proofs(Some(self.basis(&files, &self.providers())?.hash()), RUNS_READ)?,
         };
         Ok(Present { tree: tree_hash(&files), files, proofs })
     }
 
     /// Every requirement on its three axes, and what lint found.
-    pub fn requirement_states(&self, corpus: &Corpus) -> Result<(IndexMap<RequirementId, RequirementState>, Diagnostics)> {
+    pub fn requirement_states(
+        &self,
+        corpus: &Corpus,
+    ) -> Result<(IndexMap<RequirementId, RequirementState>, Diagnostics)> {
         let (faults, scope) = (self.lint(corpus)?, Scope::new(corpus, &self.config.verify, Vec::new(), None));
         Ok((self.present()?.judge(&scope).requirements(&faults), faults))
     }

@@ -43,9 +43,14 @@ fn check_readable(corpus: &Corpus, requirement: &Requirement) -> Result<()> {
     let mut faults = errors_in(&knowledge.diagnostics, requirement.source.name());
     if faults.is_empty() {
         let all = knowledge.diagnostics.iter().cloned().chain(intentc_spec::lint::lint(corpus));
-        faults.extend(all.filter(|fault| fault.severity == Severity::Error && fault.message.contains(requirement.id.as_str())));
+        faults.extend(
+            all.filter(|fault| fault.severity == Severity::Error && fault.message.contains(requirement.id.as_str())),
+        );
     }
-    faults.push(Diagnostic::error("bad-transition", format!("the status of {} cannot move while its document is at fault", requirement.id)));
+    faults.push(Diagnostic::error(
+        "bad-transition",
+        format!("the status of {} cannot move while its document is at fault", requirement.id),
+    ));
     Err(faults.into())
 }
 
@@ -105,7 +110,8 @@ impl Workspace {
         entry: Entry,
     ) -> Result<Moved> {
         let (id, hash, subject) = (requirement.id.clone(), entry.hash, Subject::Requirement(requirement.id.clone()));
-        let is_same = |last: &Entry| last.action == entry.action && last.names(hash) && last.replaced_by == entry.replaced_by;
+        let is_same =
+            |last: &Entry| last.action == entry.action && last.names(hash) && last.replaced_by == entry.replaced_by;
         let is_new = !records.get(&subject).and_then(Record::latest).is_some_and(is_same);
         if is_new {
             self.append(records, &subject, [entry])?;
@@ -126,10 +132,21 @@ impl Workspace {
         let entry = |action, hash| Entry::new(action, hash, &by, &at, Some("adopted"));
         let is_new = |subject: &Subject| corpus.records.get(subject).is_none();
         let mut adopted = Adopted::default();
-        for requirement in corpus.knowledge.requirements.values().filter(|requirement| !corpus.knowledge.faulty.contains(&requirement.id)) {
+        for requirement in corpus
+            .knowledge
+            .requirements
+            .values()
+            .filter(|requirement| !corpus.knowledge.faulty.contains(&requirement.id))
+        {
             let subject = Subject::Requirement(requirement.id.clone());
             if let Some(status) = requirement.status.filter(|status| *status != Status::Proposed && is_new(&subject)) {
-                self.append(&mut records, &subject, [entry(Move::To(status).action(), requirement.hash())])?;
+                let noted = requirement.replacement_note.as_ref().filter(|_| status == Status::Superseded);
+                let replaced_by = noted.map(|note| note.id.clone());
+                self.append(
+                    &mut records,
+                    &subject,
+                    [Entry { replaced_by, ..entry(Move::To(status).action(), requirement.hash()) }],
+                )?;
                 adopted.requirements += 1;
             }
         }

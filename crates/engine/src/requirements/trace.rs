@@ -65,13 +65,23 @@ impl Workspace {
         let chain: Vec<ContractVerdict> = contracts.iter().map(|contract| judge.contract(contract)).collect();
         let earlier = self.proofs(None, STALE_RUNS)?;
         let then = contracts.iter().flat_map(|contract| Judge { proofs: &earlier, ..judge }.contract(contract).checks);
-        let stale = chain.iter().flat_map(|verdict| &verdict.checks).zip(then).filter(|(now, then)| now.outcome == Verdict::NotRun && then.run.is_some());
-        let files = requirement.iter().map(|state| state.file.as_str()).chain(chain.iter().map(|verdict| verdict.file.as_str()));
+        let stale = chain
+            .iter()
+            .flat_map(|verdict| &verdict.checks)
+            .zip(then)
+            .filter(|(now, then)| now.outcome == Verdict::NotRun && then.run.is_some());
+        let files = requirement
+            .iter()
+            .map(|state| state.file.as_str())
+            .chain(chain.iter().map(|verdict| verdict.file.as_str()));
+        let twins = lints.iter().filter(|fault| {
+            fault.code == "duplicate-id" && fault.message.split(' ').any(|word| word == subject.to_string())
+        });
         Ok(Trace {
             history: corpus.records.get(subject).map(|record| record.entries.clone()).unwrap_or_default(),
             providers: if chain.is_empty() { Vec::new() } else { judge.providers() },
             stale: stale.map(|(_, then)| then).collect(),
-            faults: files.flat_map(|file| errors_in(&lints, file)).collect(),
+            faults: files.flat_map(|file| errors_in(&lints, file)).chain(twins.cloned()).collect(),
             requirement,
             chain,
         })

@@ -7,10 +7,12 @@ use intentc_spec::contract::Contract;
 use intentc_spec::governance::{Action, Entry, Review, Subject};
 use intentc_store::RunId;
 use intentc_verify::tree::{self, Files};
-use intentc_verify::{Check, ContractVerdict, GateRunner, Proofs, RequirementState, Scope, is_guarded, lower, tree_hash};
+use intentc_verify::{
+    Check, ContractVerdict, GateRunner, Proofs, RequirementState, Scope, is_guarded, lower, tree_hash,
+};
 use serde_json::json;
 
-use super::evidence::Present;
+use super::evidence::{Present, side_by_side};
 use crate::request::{Given, Lookups, Origin};
 use crate::{Result, Workspace};
 
@@ -21,7 +23,7 @@ pub struct Verification {
     /// Each with the text that its checks' spans point into.
     pub contracts: Vec<(ContractVerdict, intentc_base::Source)>,
     pub requirements: Vec<RequirementState>,
-    /// What fails the gate apart from the checks.
+    /// What is wrong apart from the checks. An error fails the gate.
     pub faults: Diagnostics,
 }
 
@@ -33,10 +35,17 @@ impl Verification {
 
 impl Workspace {
     /// The contracts that `names` stand for, and the scope that they and `base` make.
-    pub(super) fn scope<'a>(&'a self, corpus: &'a Corpus, names: &[String], base: Option<&str>) -> Result<(Vec<&'a Contract>, Scope<'a>)> {
+    pub(super) fn scope<'a>(
+        &'a self,
+        corpus: &'a Corpus,
+        names: &[String],
+        base: Option<&str>,
+    ) -> Result<(Vec<&'a Contract>, Scope<'a>)> {
         let named: Vec<&Contract> = names.iter().map(|name| self.contract(corpus, name)).collect::<Result<_>>()?;
         let unversioned = || Diagnostic::error("bad-base", "`--base` names a commit, and this is not a git repository");
-        let base = base.map(|reference| Ok::<_, crate::Error>(self.repository()?.ok_or_else(unversioned)?.base_named(reference)?)).transpose()?;
+        let base = base
+            .map(|reference| Ok::<_, crate::Error>(self.repository()?.ok_or_else(unversioned)?.base_named(reference)?))
+            .transpose()?;
         Ok((named.clone(), Scope::new(corpus, &self.config.verify, named, base)))
     }
 
@@ -44,9 +53,21 @@ impl Workspace {
     pub(super) fn gate_faults(&self, lints: &Diagnostics, scope: &Scope, named: &[&Contract]) -> Diagnostics {
         let corpus = scope.corpus;
         let standing = corpus.knowledge.requirements.keys().filter_map(|id| corpus.standing(id).fault.clone());
-        let mut faults: Diagnostics = lints.iter().filter(|fault| fault.severity == Severity::Error).cloned().chain(standing).chain(scope.gaps(named)).collect();
+        let mut faults: Diagnostics = lints
+            .iter()
+            .filter(|fault| fault.severity == Severity::Error)
+            .cloned()
+            .chain(standing)
+            .chain(scope.gaps(named))
+            .collect();
         let mut seen = std::collections::HashSet::new();
-        faults.retain(|fault| seen.insert((fault.message.clone(), fault.span.map(|span| span.start), fault.source.as_ref().map(|source| source.name().to_owned()))));
+        faults.retain(|fault| {
+            seen.insert((
+                fault.message.clone(),
+                fault.span.map(|span| span.start),
+                fault.source.as_ref().map(|source| source.name().to_owned()),
+            ))
+        });
         faults
     }
 
@@ -60,15 +81,24 @@ impl Workspace {
         let (run, present) = self.run_gates(&scope, &mut faults)?;
         let judge = present.judge(&scope);
         let mut requirements: Vec<RequirementState> = judge.requirements(&lints).into_values().collect();
-        requirements.retain(|state| named.is_empty() || named.iter().any(|contract| state.contracts.contains(&contract.id)));
+        requirements
+            .retain(|state| named.is_empty() || named.iter().any(|contract| state.contracts.contains(&contract.id)));
         let has_tests = scope.contracts.iter().any(|contract| !contract.scenarios.is_empty());
-        if !has_tests && faults.is_empty() && !requirements.iter().any(|state| state.backlog) {
-            let help = "`intentc requirements import FILE` brings requirements in, and `intentc plan` names the next step";
-            faults.push(Diagnostic::error("nothing-checked", "nothing was checked: no accepted contract binds a test").help(help));
+        if !has_tests && !faults.has_errors() && !requirements.iter().any(|state| state.backlog) {
+            let help =
+                "`intentc requirements import FILE` brings requirements in, and `intentc plan` names the next step";
+            faults.push(
+                Diagnostic::error("nothing-checked", "nothing was checked: no accepted contract binds a test")
+                    .help(help),
+            );
         }
         Ok(Verification {
             providers: if run.is_some() { judge.providers() } else { Vec::new() },
-            contracts: scope.contracts.iter().map(|contract| (judge.contract(contract), contract.source.clone())).collect(),
+            contracts: scope
+                .contracts
+                .iter()
+                .map(|contract| (judge.contract(contract), contract.source.clone()))
+                .collect(),
             run,
             requirements,
             faults,
@@ -77,18 +107,29 @@ impl Workspace {
 
     fn run_gates(&self, scope: &Scope, faults: &mut Diagnostics) -> Result<(Option<RunId>, Present)> {
         let (gates, providers) = (scope.gates(), self.providers());
-        providers.iter().filter(|_| !gates.is_empty()).for_each(|provider| provider.settle());
+        if !gates.is_empty() {
+            side_by_side(&providers, |provider| provider.settle());
+        }
         let files = tree::snapshot(&self.root)?;
         let mut present = Present { tree: tree_hash(&files), files, proofs: Proofs::default() };
         if gates.is_empty() {
             return Ok((None, present));
         }
-        let (basis, commit) = (self.basis(&present.files, &providers), self.version_control(&present.files)?);
+        let (basis, commit) = (self.basis(&present.files, &providers)?, self.version_control(&present.files)?);
         let mut given = Given::default();
-        given.context.values.extend([("basis", json!(basis)), ("commit", json!(commit))].map(|(name, value)| (name.to_owned(), TypedValue::plain(value))));
+        given.context.values.extend(
+            [("basis", json!(basis)), ("commit", json!(commit))]
+                .map(|(name, value)| (name.to_owned(), TypedValue::plain(value))),
+        );
         let submission = self.submit(Origin::Verification, lower(gates).to_string(), &given, Lookups::Skip)?;
         submission.faults.clone().or(())?;
-        let runner = GateRunner { root: &self.root, scope, providers: &providers, repository: self.repository()?, files: &present.files };
+        let runner = GateRunner {
+            root: &self.root,
+            scope,
+            providers: &providers,
+            repository: self.repository()?,
+            files: &present.files,
+        };
         let mut run = self.begin_run(submission)?;
         run.backend = &runner;
         let view = run.advance()?;
@@ -99,8 +140,12 @@ impl Workspace {
             self.store()?.add_evidence(&view.id, basis.hash(), commit.as_deref())?;
             view.report.iter().for_each(|report| present.proofs.add_older(view.id.as_str(), commit.as_deref(), report));
         } else {
-            let message = format!("{} changed while the gates ran, so their evidence is for no one tree", quoted_list(changed));
-            faults.push(Diagnostic::error("tree-changed", message).help("verify again; if a test or a build writes there, have git ignore the path"));
+            let message =
+                format!("{} changed while the gates ran, so their evidence is for no one tree", quoted_list(changed));
+            faults.push(
+                Diagnostic::error("tree-changed", message)
+                    .help("verify again; if a test or a build writes there, have git ignore the path"),
+            );
         }
         Ok((Some(view.id), present))
     }
@@ -109,7 +154,9 @@ impl Workspace {
     pub(super) fn version_control(&self, files: &Files) -> Result<Option<String>> {
         let Some(repository) = self.repository()? else { return Ok(None) };
         let base = repository.base_of(files, &|path| !is_guarded(path))?;
-        Ok(base.commit.map(|commit| if base.files.is_empty() { commit } else { format!("{commit} with uncommitted changes") }))
+        Ok(base
+            .commit
+            .map(|commit| if base.files.is_empty() { commit } else { format!("{commit} with uncommitted changes") }))
     }
 
     /// Records a person's verdict under the id that `verify` gave, which holds only while the code is as it was then.
@@ -117,17 +164,32 @@ impl Workspace {
         let passed = match answer.trim().to_lowercase().as_str() {
             "pass" | "yes" => true,
             "fail" | "no" => false,
-            _ => return Err(Diagnostic::error("bad-answer", format!("`{answer}` is not a verdict")).help("answer `pass` or `fail`").into()),
+            _ => {
+                return Err(Diagnostic::error("bad-answer", format!("`{answer}` is not a verdict"))
+                    .help("answer `pass` or `fail`")
+                    .into());
+            }
         };
         let corpus = self.corpus();
         self.check_records(&corpus)?;
         let (scope, present) = (self.scope(&corpus, &[], None)?.1, self.present()?);
         let asked = scope.contracts.iter().find_map(|contract| {
-            Some((contract, present.judge(&scope).contract(contract).checks.into_iter().find(|check| check.question.as_deref() == Some(id))?))
+            Some((
+                contract,
+                present
+                    .judge(&scope)
+                    .contract(contract)
+                    .checks
+                    .into_iter()
+                    .find(|check| check.question.as_deref() == Some(id))?,
+            ))
         });
         let lapsed = || {
-            Diagnostic::error("unknown-id", format!("`{id}` is not a review of the code and the contracts as they are now"))
-                .help("`intentc verify` gives the current ones")
+            Diagnostic::error(
+                "unknown-id",
+                format!("`{id}` is not a review of the code and the contracts as they are now"),
+            )
+            .help("`intentc verify` gives the current ones")
         };
         let (contract, check) = asked.ok_or_else(lapsed)?;
         let entry = Entry::new(Action::Reviewed, contract.hash, &self.person(), &intentc_store::now(), None);

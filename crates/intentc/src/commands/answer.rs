@@ -21,11 +21,12 @@ impl Args {
         let workspace = super::workspace()?;
         if self.id.starts_with("review-") {
             let (subject, passed) = workspace.review(&self.id, &self.value.join(" "))?;
-            let said = format!("Recorded: {subject} {}. Next: `intentc verify`", if passed { "passes" } else { "fails" });
+            let said =
+                format!("Recorded: {subject} {}. Next: `intentc verify`", if passed { "passes" } else { "fails" });
             return Ok(Reply::new(Exit::Done).with(json!({ "passed": passed })).saying([said]));
         }
         match workspace.answer(&self.id, &self.value.join(" "))? {
-            Answered::Run(run, view) => attend(&workspace, run, Some(view), options),
+            Answered::Run(run, view) => attend(run, Some(view), options),
             Answered::Parse(submission) => show::submission::intent(&submission, None),
         }
     }

@@ -1,45 +1,14 @@
 //! Seeing a run through: asking for the approval and the answers that it waits for, where there is somebody to ask.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use intentc_engine::request::{OpenRun, RunView};
-use intentc_engine::{ErrorKind, Result, Workspace};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use intentc_engine::{ErrorKind, Result};
 
 use crate::reply::Reply;
-use crate::{Options, show, terminal};
-
-/// While a run is being driven, the first Ctrl-C lets the calls under way finish. At any other time it ends the process.
-pub struct Interrupts {
-    fatal: Arc<AtomicBool>,
-}
-
-impl Interrupts {
-    pub fn watch(workspace: &Workspace) -> Interrupts {
-        let fatal = Arc::new(AtomicBool::new(true));
-        for signal in [SIGINT, SIGTERM] {
-            // Without these a signal ends the process at once, which the journal survives.
-            drop(flag::register_conditional_default(signal, fatal.clone()));
-            drop(flag::register(signal, fatal.clone()));
-            drop(flag::register(signal, workspace.interrupt.clone()));
-        }
-        Interrupts { fatal }
-    }
-
-    fn deferred<T>(&self, drive: impl FnOnce() -> T) -> T {
-        self.fatal.store(false, Ordering::SeqCst);
-        let result = drive();
-        self.fatal.store(true, Ordering::SeqCst);
-        result
-    }
-}
+use crate::{Options, interrupts, show, terminal};
 
 /// `view` is where the run stands, if the caller has already moved it.
-pub fn attend(workspace: &Workspace, mut run: OpenRun, view: Option<RunView>, options: &Options) -> Result<Reply> {
-    let interrupts = Interrupts::watch(workspace);
-    let mut view = view.map_or_else(|| interrupts.deferred(|| run.advance()), Ok)?;
+pub fn attend(mut run: OpenRun, view: Option<RunView>, options: &Options) -> Result<Reply> {
+    let mut view = view.map_or_else(|| interrupts::deferred(|| run.advance()), Ok)?;
     loop {
         let own_question =
             view.questions.first().filter(|_| view.diagnostics.iter().all(|note| note.code != "write-in-doubt"));
@@ -47,7 +16,7 @@ pub fn attend(workspace: &Workspace, mut run: OpenRun, view: Option<RunView>, op
             (Some(compiled), _) if view.awaits_approval.is_some() && (options.yes || terminal::is_attended()) => {
                 terminal::tell(show::submission::plan(compiled));
                 if options.yes || terminal::confirm("Run it?") {
-                    interrupts.deferred(|| run.approve())?
+                    interrupts::deferred(|| run.approve())?
                 } else {
                     run.decline()?
                 }

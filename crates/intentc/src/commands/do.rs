@@ -20,6 +20,6 @@ impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
         let workspace = super::workspace()?;
         let submission = workspace.submit_request(&self.request.join(" "), &self.context.read()?, Lookups::Make)?;
-        attend(&workspace, workspace.begin_run(submission)?, None, options)
+        attend(workspace.begin_run(submission)?, None, options)
     }
 }

@@ -29,9 +29,13 @@ impl Args {
             return adopt(reply);
         }
         let next = match example {
-            None if std::path::Path::new("knowledge/requirements").is_dir() => "Next: `intentc init --adopt` takes the requirements and contracts here as accepted",
+            None if std::path::Path::new("knowledge/requirements").is_dir() => {
+                "Next: `intentc init --adopt` takes the requirements and contracts here as accepted"
+            }
             Some(Example::Shop) => "Next: `intentc vocab list`, or `intentc do \"What is the status of order 4570?\"`",
-            None => "Next: `intentc requirements import FILE` for requirements, or `intentc vocab add FILE` for requests",
+            None => {
+                "Next: `intentc requirements import FILE` for requirements, or `intentc vocab add FILE` for requests"
+            }
         };
         Ok(reply.advising([next.to_owned()]))
     }
@@ -39,7 +43,11 @@ impl Args {
 
 fn adopt(mut reply: Reply) -> Result<Reply> {
     let adopted = super::workspace()?.adopt()?;
-    let said = format!("Adopted {} and {}.", counted(adopted.requirements, "requirement"), counted(adopted.contracts, "contract"));
+    let said = format!(
+        "Adopted {} and {}.",
+        counted(adopted.requirements, "requirement"),
+        counted(adopted.contracts, "contract")
+    );
     let next = match adopted.faults.is_empty() {
         true => "Commit knowledge/governance. Next: `intentc verify`",
         false => {

@@ -69,9 +69,8 @@ impl Command {
                 args.mermaid = true;
                 args.run(&workspace()?)
             }
-            _ if options.format == Format::Mermaid => {
-                Ok(Reply::new(Exit::Usage).noting([Diagnostic::error("usage", "only `requirements graph` has the format `mermaid`")]))
-            }
+            _ if options.format == Format::Mermaid => Ok(Reply::new(Exit::Usage)
+                .noting([Diagnostic::error("usage", "only `requirements graph` has the format `mermaid`")])),
             Command::Init(args) => args.run(),
             Command::Do(args) => args.run(options),
             Command::Parse(args) => args.run(),
@@ -105,7 +104,9 @@ impl Command {
             Command::Check(_) => json!({ "hash": null, "steps": [] }),
             Command::Vocab(vocab::Command::List(_)) => json!({ "operations": [] }),
             Command::Requirements(requirements::Command::List(_)) => json!({ "requirements": [] }),
-            Command::Requirements(requirements::Command::Status(_)) => json!({ "governance": null, "execution": null, "liveness": null }),
+            Command::Requirements(requirements::Command::Status(_)) => {
+                json!({ "governance": null, "execution": null, "liveness": null })
+            }
             Command::Verify(_) => json!({ "passed": false }),
             _ => json!({}),
         }
@@ -119,5 +120,7 @@ fn here() -> Result<PathBuf> {
 }
 
 fn workspace() -> Result<Workspace> {
-    Workspace::find(&here()?)
+    let mut workspace = Workspace::find(&here()?)?;
+    workspace.interrupt = crate::interrupts::ASKED_TO_STOP.clone();
+    Ok(workspace)
 }

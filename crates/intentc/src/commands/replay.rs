@@ -20,19 +20,24 @@ impl Args {
             let replay = workspace.replay(&self.id)?;
             return Ok(verdict(Reply::new(Exit::Done).with(json!({ "run": replay.run })), &[replay]));
         };
-        let (reply, replays) = (Reply::new(Exit::Done).with(json!(trace)).saying(chain(&trace)), workspace.replay_trace(&trace)?);
+        let (reply, replays) =
+            (Reply::new(Exit::Done).with(json!(trace)).saying(chain(&trace)), workspace.replay_trace(&trace)?);
         if replays.is_empty() {
             let nothing = Diagnostic::error("no-evidence", format!("{} has no evidence to replay", self.id));
             return Err(nothing.help("`intentc verify` gives some").into());
         }
-        Ok(verdict(reply.with(json!({ "runs": replays.iter().map(|replay| &replay.run).collect::<Vec<_>>() })), &replays))
+        Ok(verdict(
+            reply.with(json!({ "runs": replays.iter().map(|replay| &replay.run).collect::<Vec<_>>() })),
+            &replays,
+        ))
     }
 }
 
 fn verdict(mut reply: Reply, replays: &[Replay]) -> Reply {
     let confirmed: Vec<&String> = replays.iter().flat_map(|replay| &replay.confirmed).collect();
     let differences: Vec<&String> = replays.iter().flat_map(|replay| &replay.differences).collect();
-    let drift = replays.iter().flat_map(|replay| &replay.drift).map(|drift| Diagnostic::warning("vocabulary-changed", drift));
+    let drift =
+        replays.iter().flat_map(|replay| &replay.drift).map(|drift| Diagnostic::warning("vocabulary-changed", drift));
     let same = differences.is_empty();
     reply.exit = if same { Exit::Done } else { Exit::Refused };
     reply

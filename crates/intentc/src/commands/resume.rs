@@ -14,6 +14,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
         let workspace = super::workspace()?;
-        attend(&workspace, workspace.reopen_run(&self.run)?, None, options)
+        attend(workspace.reopen_run(&self.run)?, None, options)
     }
 }

@@ -25,6 +25,6 @@ impl Args {
             true => workspace.submit_file(Path::new(&self.subject), &given)?,
             false => workspace.submit_hash(&self.subject, &given)?,
         };
-        attend(&workspace, workspace.begin_run(submission)?, None, options)
+        attend(workspace.begin_run(submission)?, None, options)
     }
 }

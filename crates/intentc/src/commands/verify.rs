@@ -1,6 +1,6 @@
 use intentc_engine::Result;
 use intentc_engine::requirements::Verification;
-use intentc_verify::{Check, CheckKind, Liveness, Verdict};
+use intentc_verify::{Check, CheckKind, Execution, Liveness, Verdict};
 use serde_json::{Value, json};
 
 use crate::reply::{Exit, Reply};
@@ -23,13 +23,22 @@ impl Args {
         let verification = super::workspace()?.verify(&self.files, self.base.as_deref())?;
         let exit = exit(&verification);
         let mut lines = table(verification.providers.iter().map(check_row));
-        let mut faults: Vec<_> = verification.faults.iter().cloned().chain(verification.providers.iter().filter(is_news).map(|check| diagnostic(check, None))).collect();
+        let mut faults: Vec<_> = verification
+            .faults
+            .iter()
+            .cloned()
+            .chain(verification.providers.iter().filter(is_news).map(|check| diagnostic(check, None)))
+            .collect();
         // When the build is broken, that is said once, and not again for each test.
-        let is_built = !verification.providers.iter().any(|check| check.name == intentc_verify::providers::CARGO_TEST && check.blocks());
+        let is_built = !verification
+            .providers
+            .iter()
+            .any(|check| check.name == intentc_verify::providers::CARGO_TEST && check.blocks());
         for (verdict, source) in verification.contracts.iter().filter(|(verdict, _)| !verdict.checks.is_empty()) {
             lines.push(format!("{} ({})", verdict.file, verdict.state));
             lines.extend(indented(table(verdict.checks.iter().map(check_row))));
-            let news = verdict.checks.iter().filter(is_news).filter(|check| is_built || check.kind != CheckKind::Scenario);
+            let news =
+                verdict.checks.iter().filter(is_news).filter(|check| is_built || check.kind != CheckKind::Scenario);
             faults.extend(news.map(|check| diagnostic(check, Some(source))));
         }
         lines.extend(state_rows(&verification.requirements));
@@ -58,21 +67,42 @@ fn exit(verification: &Verification) -> Exit {
         (Verdict::Unavailable, CheckKind::Provider | CheckKind::Scenario) => Exit::Environment,
         _ => Exit::Refused,
     };
-    let exits: Vec<Exit> = verification.checks().filter(|check| check.blocks()).map(of_check).chain(verification.faults.iter().map(|_| Exit::Refused)).collect();
-    [Exit::Refused, Exit::Environment, Exit::Waiting].into_iter().find(|exit| exits.contains(exit)).unwrap_or(Exit::Done)
+    let exits: Vec<Exit> = verification
+        .checks()
+        .filter(|check| check.blocks())
+        .map(of_check)
+        .chain(verification.faults.has_errors().then_some(Exit::Refused))
+        .collect();
+    [Exit::Refused, Exit::Environment, Exit::Waiting]
+        .into_iter()
+        .find(|exit| exits.contains(exit))
+        .unwrap_or(Exit::Done)
 }
 
 fn conclusion(exit: Exit, verification: &Verification) -> String {
-    let passed = verification.checks().filter(|check| check.kind == CheckKind::Scenario && check.outcome == Verdict::Pass).count();
-    let with = |liveness| verification.requirements.iter().find(|state| state.liveness == liveness && !state.contracts.is_empty());
+    let passed = verification
+        .checks()
+        .filter(|check| check.kind == CheckKind::Scenario && check.outcome == Verdict::Pass)
+        .count();
+    let with = |liveness| {
+        verification.requirements.iter().find(|state| state.liveness == liveness && !state.contracts.is_empty())
+    };
     match (exit, with(Liveness::Honored), with(Liveness::Violated).or(with(Liveness::Unproven))) {
-        (Exit::Done, ..) if passed == 0 => "No test ran: the accepted requirements are in the backlog, and unproven.".to_owned(),
-        (Exit::Done, Some(state), _) => {
-            format!("Verified: {} passed. Next: `intentc requirements status {}`, or `intentc archive` once the work is finished", counted(passed, "scenario"), state.id)
+        (Exit::Done, ..) if passed == 0 => {
+            "No test ran: the accepted requirements are in the backlog, and unproven.".to_owned()
+        }
+        (Exit::Done, Some(state), _) if state.execution == Execution::Verified => {
+            format!(
+                "Verified: {} passed. Next: `intentc requirements status {}`, or `intentc archive` once the work is finished",
+                counted(passed, "scenario"),
+                state.id
+            )
         }
         (Exit::Done, ..) => format!("Verified: {} passed.", counted(passed, "scenario")),
         (Exit::Waiting, ..) => "Not verified: it waits for a person's review.".to_owned(),
-        (_, _, Some(state)) => format!("Not verified. `intentc why {}` traces it; then `intentc verify` again", state.id),
+        (_, _, Some(state)) => {
+            format!("Not verified. `intentc why {}` traces it; then `intentc verify` again", state.id)
+        }
         _ => "Not verified.".to_owned(),
     }
 }

@@ -18,7 +18,7 @@ fn editing_accepted_text_voids_the_acceptance_until_it_is_given_again() {
     parcel.fails("acceptance-void");
     assert_eq!(parcel.axes("REQ-WEIGHT"), "proposed active unproven");
     transition(&parcel, 0, &["accepted", "--reason", "new rule"]);
-    parcel.passes();
+    assert_eq!(codes(&parcel.passes()), "contract-older");
     let entry = parcel.json(0, &["req", "status", "REQ-WEIGHT"])["history"][1].take();
     assert_eq!([&entry["action"], &entry["by"], &entry["reason"]], ["accepted", "tester", "new rule"]);
 }
@@ -107,4 +107,24 @@ fn the_backlog_fails_nothing_until_work_starts() {
     parcel.json(0, &["contract", "withdraw", string(&draft)]);
     parcel.remove(string(&draft));
     assert_eq!(codes(&parcel.fails("REQ-LABEL")), "unproven");
+}
+
+#[test]
+fn a_record_cannot_be_rolled_back() {
+    let parcel = Parcel::new();
+    transition(&parcel, 0, &["accepted", "--backlog"]);
+    parcel.commit();
+    parcel.json(0, &["contract", "accept", CONTRACT]);
+    parcel.commit();
+    parcel.git(&["checkout", "-q", "HEAD~1", "--", "knowledge/governance"]);
+    parcel.fails("has lost entries");
+}
+
+#[test]
+fn a_status_with_no_record_authorises_nothing() {
+    let parcel = Parcel::new();
+    let other = parcel.read(REQUIREMENT).replace("REQ-WEIGHT", "REQ-LABEL").replace("accepted", "deprecated");
+    parcel.write("knowledge/requirements/req-label.md", other);
+    parcel.fails("status-unrecorded");
+    parcel.json(1, &["req", "transition", "REQ-LABEL", "--to", "deprecated"]);
 }

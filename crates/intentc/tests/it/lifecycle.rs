@@ -7,7 +7,16 @@ use crate::sandbox::*;
 /// The first command that a reply names after "Next".
 fn next(said: &str) -> Vec<String> {
     let advice = &said[said.find("Next").unwrap_or_else(|| panic!("no next step in {said}"))..];
-    advice.split("`intentc ").nth(1).unwrap().split('`').next().unwrap().split(' ').map(|word| word.replace("FILE", "prd.md")).collect()
+    advice
+        .split("`intentc ")
+        .nth(1)
+        .unwrap()
+        .split('`')
+        .next()
+        .unwrap()
+        .split(' ')
+        .map(|word| word.replace("FILE", "prd.md"))
+        .collect()
 }
 
 #[test]
@@ -18,12 +27,19 @@ fn a_newcomer_who_follows_the_advice_has_a_verified_requirement_in_seven_command
     for _ in 0..7 {
         if command.starts_with(&["contract".to_owned(), "accept".to_owned()]) {
             let draft = parcel.read(&command[2]);
-            parcel.edit(&command[2], draft.split_whitespace().find(|word| word.starts_with("pending_")).unwrap(), "rejects_heavy_parcel");
+            parcel.edit(
+                &command[2],
+                draft.split_whitespace().find(|word| word.starts_with("pending_")).unwrap(),
+                "rejects_heavy_parcel",
+            );
         }
         said = parcel.text(0, &command.iter().map(String::as_str).collect::<Vec<_>>());
         command = next(&said);
     }
-    assert!(said.split_whitespace().collect::<Vec<_>>().join(" ").contains("REQ-WEIGHT accepted verified honored"), "{said}");
+    assert!(
+        said.split_whitespace().collect::<Vec<_>>().join(" ").contains("REQ-WEIGHT accepted verified honored"),
+        "{said}"
+    );
     assert_eq!(command, ["archive"]);
     // The source of a requirement is no part of a contract's change.
     parcel.append("prd.md", "More to come.\n");
@@ -39,7 +55,16 @@ fn why_traces_a_failure_to_its_assertion_and_commit() {
     parcel.commit();
     let run = parcel.fails("src/lib.rs:3")["run"].take();
     let (why, commit) = (parcel.text(0, &["why", "REQ-WEIGHT"]), parcel.git(&["rev-parse", "HEAD"]));
-    let chain = ["violated", "WU-REQ-WEIGHT", "Contract task-weight", "Heavy parcel is rejected: fail", "rejects_heavy_parcel", "!accepts(2001)", string(&run), &commit];
+    let chain = [
+        "violated",
+        "WU-REQ-WEIGHT",
+        "Contract task-weight",
+        "Heavy parcel is rejected: fail",
+        "rejects_heavy_parcel",
+        "!accepts(2001)",
+        string(&run),
+        &commit,
+    ];
     chain.iter().fold(&why[..], |rest, link| &rest[rest.find(link).unwrap_or_else(|| panic!("no {link} in {why}"))..]);
     assert_eq!(parcel.json(0, &["replay", "REQ-WEIGHT"])["runs"][0], run);
     assert_eq!(parcel.json(0, &["why", string(&run)])["stage"], "execution");
@@ -55,7 +80,8 @@ fn evidence_outlives_a_commit_and_the_cache_but_not_other_flags() {
     std::fs::remove_dir_all(parcel.path("target")).unwrap();
     assert_eq!(parcel.axes("REQ-WEIGHT"), "accepted verified honored");
     assert!(!parcel.path("target").exists());
-    let flagged = json(0, parcel.command(&["req", "status", "REQ-WEIGHT", "--format", "json"]).env("RUSTFLAGS", "--cfg other"));
+    let flagged =
+        json(0, parcel.command(&["req", "status", "REQ-WEIGHT", "--format", "json"]).env("RUSTFLAGS", "--cfg other"));
     assert_eq!(flagged["liveness"], "unproven");
 }
 
@@ -75,6 +101,8 @@ fn after_archiving_the_boundaries_are_gone_and_the_tests_are_not() {
     assert_eq!(parcel.axes("REQ-WEIGHT"), "accepted archived violated");
     parcel.edit("specs/archive/task-weight.spec.md", "Test: rejects", "Test: takes");
     parcel.fails("acceptance-void");
+    parcel.json(0, &["contract", "accept", "task-weight"]);
+    assert_eq!(parcel.axes("REQ-WEIGHT"), "accepted active unproven");
 }
 
 #[test]
@@ -100,7 +128,11 @@ fn open_contracts_share_a_change_but_a_pull_request_is_judged_by_its_own() {
 #[test]
 fn records_of_format_one_still_hold() {
     let parcel = Parcel::new();
-    parcel.write("knowledge/governance/requirements/REQ-WEIGHT.toml", include_str!("../fixtures/requirement-record-1.toml"));
+    parcel.git(&["reset", "-q", "HEAD~1"]);
+    parcel.write(
+        "knowledge/governance/requirements/REQ-WEIGHT.toml",
+        include_str!("../fixtures/requirement-record-1.toml"),
+    );
     parcel.write("knowledge/governance/contracts/task-weight.toml", include_str!("../fixtures/contract-record-1.toml"));
     parcel.write("knowledge/governance/policy.toml", include_str!("../fixtures/policy-record-1.toml"));
     parcel.append("intentc.toml", "[verify]\nrequired = ['cargo-test']\n");

@@ -6,12 +6,17 @@ use crate::parcel::*;
 use crate::sandbox::*;
 
 pub fn block(id: &str) -> String {
-    let body = format!("## Problem\nParcels jam.\n## Requirements\n[{id}-MAX] The locker MUST reject a parcel above 2000 grams.\n## Scenarios\n{SCENARIO}");
-    format!("<!-- agent-spec:requirement id={id} title=\"Weight limit\" source=prd:lockers -->\n{body}<!-- /agent-spec:requirement -->\n")
+    let body = format!(
+        "## Problem\nParcels jam.\n## Requirements\n[{id}-MAX] The locker MUST reject a parcel above 2000 grams.\n## Scenarios\n{SCENARIO}"
+    );
+    format!(
+        "<!-- agent-spec:requirement id={id} title=\"Weight limit\" source=prd:lockers -->\n{body}<!-- /agent-spec:requirement -->\n"
+    )
 }
 
 fn unit(plan: &Value, id: &str) -> String {
-    string(&plan["work_units"].as_array().unwrap().iter().find(|unit| unit["requirement"] == id).unwrap()["status"]).to_owned()
+    string(&plan["work_units"].as_array().unwrap().iter().find(|unit| unit["requirement"] == id).unwrap()["status"])
+        .to_owned()
 }
 
 #[test]
@@ -115,7 +120,15 @@ fn a_cycle_blocks_both_and_gets_no_draft() {
 fn an_id_that_is_used_twice_fails_everything_that_uses_it() {
     let parcel = Parcel::new();
     parcel.write("knowledge/requirements/req-copy.md", parcel.read(REQUIREMENT));
-    for command in ["req lint", "req graph", "plan", "verify", "contract draft REQ-WEIGHT", "req transition REQ-WEIGHT --to accepted", "req status REQ-WEIGHT"] {
+    for command in [
+        "req lint",
+        "req graph",
+        "plan",
+        "verify",
+        "contract draft REQ-WEIGHT",
+        "req transition REQ-WEIGHT --to accepted",
+        "req status REQ-WEIGHT",
+    ] {
         assert_names(&parcel.json(1, &command.split(' ').collect::<Vec<_>>()), "REQ-WEIGHT");
     }
     parcel.remove("knowledge/requirements/req-copy.md");
@@ -128,10 +141,14 @@ fn an_id_that_is_used_twice_fails_everything_that_uses_it() {
 fn drafts_of_dependent_requirements_pass_the_plan() {
     let parcel = Parcel::bare();
     parcel.json(0, &["init"]);
-    parcel.write("prd.md", block("REQ-A") + &block("REQ-B").replace("## Scenarios", "## Dependencies\n- REQ-A\n## Scenarios"));
+    parcel.write(
+        "prd.md",
+        block("REQ-A") + &block("REQ-B").replace("## Scenarios", "## Dependencies\n- REQ-A\n## Scenarios"),
+    );
     parcel.json(0, &["req", "import", "prd.md"]);
     parcel.json(0, &["req", "transition", "REQ-A", "REQ-B", "--to", "accepted"]);
     parcel.json(0, &["contract", "draft", "REQ-B"]);
+    parcel.json(0, &["plan"]);
     parcel.json(0, &["contract", "draft"]);
     assert_eq!(parcel.json(0, &["plan"])["contracts"].as_array().unwrap().len(), 2);
 }
@@ -142,13 +159,22 @@ fn a_real_workspace_opens_unchanged() {
         return eprintln!("skipped: INTENTC_DATA does not name the folder of public data");
     };
     let (folder, original) = (Sandbox::empty(), std::path::Path::new(&data).join("agent-spec-workspace/."));
-    assert!(std::process::Command::new("cp").args(["-r", "--no-preserve=mode"]).arg(&original).arg(folder.path("")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("cp")
+            .args(["-r", "--no-preserve=mode"])
+            .arg(&original)
+            .arg(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     folder.json(0, &["init", "--adopt"]);
     folder.json(0, &["req", "lint"]);
     folder.json(0, &["req", "graph"]);
     let governance = each(&folder.json(0, &["req", "list"])["requirements"], "governance");
     assert_eq!(["accepted", "proposed", "superseded"].map(|status| governance.matches(status).count()), [36, 1, 1]);
     assert_eq!(unit(&folder.json(0, &["plan"]), "REQ-INTENT-CODE-LINKER"), "blocked");
-    let same = std::process::Command::new("diff").arg("-r").arg(original.join("specs")).arg(folder.path("specs")).status();
+    let same =
+        std::process::Command::new("diff").arg("-r").arg(original.join("specs")).arg(folder.path("specs")).status();
     assert!(same.unwrap().success());
 }

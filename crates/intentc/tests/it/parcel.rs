@@ -55,7 +55,10 @@ impl Parcel {
         parcel.write(REQUIREMENT, format!("{head}{clauses}## Scenarios\n{SCENARIO}## Source Trace\n- ticket 12\n"));
         let head = "spec: task\nname: \"Weight limit\"\nsatisfies: [REQ-WEIGHT]\n---\n## Intent\nTurn away parcels above 2000 grams.\n";
         let bound = SCENARIO.replacen('\n', "\n  Test: rejects_heavy_parcel\n", 1);
-        parcel.write(CONTRACT, format!("{head}## Boundaries\n### Allowed Changes\n- src/**\n## Completion Criteria\n{bound}"));
+        parcel.write(
+            CONTRACT,
+            format!("{head}## Boundaries\n### Allowed Changes\n- src/**\n## Completion Criteria\n{bound}"),
+        );
         parcel.commit();
         parcel.json(0, &["init", "--adopt"]);
         parcel.commit();
@@ -64,7 +67,9 @@ impl Parcel {
 
     pub fn git(&self, args: &[&str]) -> String {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=tester", "-c", "user.email=tester@example.com"]).args(args).current_dir(self.path(""));
+        git.args(["-c", "user.name=tester", "-c", "user.email=tester@example.com"])
+            .args(args)
+            .current_dir(self.path(""));
         let output = git.env("GIT_CONFIG_GLOBAL", "/dev/null").output().unwrap();
         assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
@@ -142,5 +147,9 @@ impl Parcel {
 #[track_caller]
 pub fn assert_names(reply: &Value, cause: &str) {
     let mut errors = reply["diagnostics"].as_array().unwrap().iter().filter(|fault| fault["severity"] == "error");
-    assert!(errors.any(|fault| fault.to_string().contains(cause)), "no error names {cause:?}: {:#}", reply["diagnostics"]);
+    assert!(
+        errors.any(|fault| fault.to_string().contains(cause)),
+        "no error names {cause:?}: {:#}",
+        reply["diagnostics"]
+    );
 }

@@ -47,7 +47,10 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_intentc"));
         command.args(args).current_dir(self.0.path()).stdin(Stdio::null()).env("INTENTC_USER", "tester");
-        command.env("INTENTC_MODEL", "./no-such-model.gguf").env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("CARGO_TARGET_DIR");
+        command
+            .env("INTENTC_MODEL", "./no-such-model.gguf")
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env_remove("CARGO_TARGET_DIR");
         command
     }
 

@@ -81,9 +81,12 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     let is_strange = |words: &[String]| stems(&words.join(" ")).first().is_some_and(|object| !known.contains(object));
     let Some(verb) = words.iter().position(is_verb) else { return false };
     let is_part = words.windows(3).any(|words| {
-        is_verb(&words[0]) && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str()) && is_strange(&words[2..])
+        is_verb(&words[0])
+            && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str())
+            && is_strange(&words[2..])
     });
-    is_part || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
+    is_part
+        || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
 }
 
 /// Whether the request answers a question about this call, so that the exchange before it did the asking.

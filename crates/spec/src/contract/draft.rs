@@ -4,10 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::inherit;
 use crate::requirement::Requirement;
-use crate::{ContractId, Corpus, Scenario};
+use crate::{ContractId, Corpus, RequirementId, Scenario};
 
-/// The path and text of a contract for `requirement`, which allows changes to `allowed`.
-pub fn draft(requirement: &Requirement, corpus: &Corpus, allowed: &[String]) -> (String, String) {
+/// The path and text of a contract for `requirement`, which allows changes to `allowed`. It depends only on
+/// contracts that exist, or that are for requirements `drafted_too`.
+pub fn draft(
+    requirement: &Requirement,
+    corpus: &Corpus,
+    allowed: &[String],
+    drafted_too: &dyn Fn(&RequirementId) -> bool,
+) -> (String, String) {
     let path = format!("specs/generated/{}.spec.md", draft_id(requirement));
     let id = &requirement.id;
     let mut lines = vec!["spec: task".to_owned(), format!("name: \"{}\"", requirement.title)];
@@ -18,7 +24,7 @@ pub fn draft(requirement: &Requirement, corpus: &Corpus, allowed: &[String]) -> 
     };
     lines.extend(inherit::parent("project", &path, path_of).map(|_| "inherits: project".to_owned()));
     lines.push(format!("satisfies: [{id}]"));
-    let depends = depends(requirement, corpus);
+    let depends = depends(requirement, corpus, drafted_too);
     lines.extend((!depends.is_empty()).then(|| format!("depends: [{}]", Vec::from_iter(depends).join(", "))));
     lines.extend(["tags: [requirements, generated-draft]", "---"].map(String::from));
 
@@ -54,7 +60,11 @@ fn slug(text: &str, joiner: &str) -> Option<String> {
 }
 
 /// Looks only at the direct dependencies: one that is blocked from further off blocks `requirement` as well.
-fn depends(requirement: &Requirement, corpus: &Corpus) -> BTreeSet<String> {
+fn depends(
+    requirement: &Requirement,
+    corpus: &Corpus,
+    drafted_too: &dyn Fn(&RequirementId) -> bool,
+) -> BTreeSet<String> {
     let mut ids = BTreeSet::new();
     let requirements = &corpus.knowledge.requirements;
     let replacement = |old: &&Requirement| requirements.get(corpus.standing(&old.id).replaced_by.as_ref()?);
@@ -63,10 +73,7 @@ fn depends(requirement: &Requirement, corpus: &Corpus) -> BTreeSet<String> {
     for dependency in requirement.dependencies.iter().filter_map(|link| latest(requirements.get(&link.id))) {
         let existing: Vec<String> =
             corpus.contracts_of(&dependency.id).map(|contract| contract.id.to_string()).collect();
-        let will_be_drafted = corpus.standing(&dependency.id).is_in_force()
-            && !dependency.scenarios.is_empty()
-            && dependency.open_questions.is_empty();
-        ids.extend((existing.is_empty() && will_be_drafted).then(|| draft_id(dependency)));
+        ids.extend((existing.is_empty() && drafted_too(&dependency.id)).then(|| draft_id(dependency)));
         ids.extend(existing);
     }
     ids.remove(&draft_id(requirement));

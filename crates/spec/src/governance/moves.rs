@@ -34,12 +34,14 @@ pub fn check_move(corpus: &Corpus, requirement: &Requirement, to: Status) -> Res
     use Status::*;
     let id = &requirement.id;
     let record = corpus.records.get(&Subject::Requirement(id.clone()));
-    let from = record.and_then(Record::latest).and_then(|entry| entry.action.status()).unwrap_or(corpus.standing(id).governance);
+    let from = record.and_then(Record::latest).and_then(|entry| entry.action.status()).unwrap_or(Proposed);
     let help = match (from, to) {
         (Proposed, Accepted | Rejected) | (Accepted, Deprecated | Superseded) => return Ok(from),
         _ if from == to => return Ok(from),
         (Proposed, _) => "a proposed requirement can be accepted or rejected",
-        (Accepted, _) => "an accepted requirement can be deprecated or superseded, or put in the backlog with `--to accepted --backlog`",
+        (Accepted, _) => {
+            "an accepted requirement can be deprecated or superseded, or put in the backlog with `--to accepted --backlog`"
+        }
         _ => "that is final; write a new requirement",
     };
     Err(Diagnostic::error("bad-transition", format!("{id} is {from}, and cannot become {to}")).help(help))

@@ -77,7 +77,7 @@ pub struct Entry {
     /// What a contract's change is measured from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<Base>,
-    /// When a contract was accepted: the steps of its requirements' scenarios, by `REQUIREMENT/SCENARIO`.
+    /// When a contract was accepted: its requirements, by id, and their scenarios' steps, by `ID/SCENARIO`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub scenarios: BTreeMap<String, Hash>,
     /// When a contract was archived: each file that its work changed, as the work left it.
@@ -176,9 +176,9 @@ impl Record {
         self.entries.iter().rfind(|entry| matches!(entry.action, Action::Accepted | Action::Backlogged))
     }
 
-    /// The first base since the contract was last archived or withdrawn: accepting again does not move it.
+    /// The first base since the contract was last archived: accepting again does not move it.
     pub fn base(&self) -> Option<&Base> {
-        let this_time = self.entries.iter().rev().take_while(|entry| !matches!(entry.action, Action::Archived | Action::Withdrawn));
+        let this_time = self.entries.iter().rev().take_while(|entry| entry.action != Action::Archived);
         this_time.filter_map(|entry| entry.base.as_ref()).last()
     }
 }
@@ -209,7 +209,10 @@ impl Records {
     pub fn append(&mut self, subject: &Subject, entries: impl IntoIterator<Item = Entry>) -> String {
         let record = self.by_subject.entry(subject.clone()).or_insert(Record { version: VERSION, entries: Vec::new() });
         record.entries.extend(entries);
-        format!("# Written by intentc. Commit it, and do not edit it.\n{}", toml::to_string(record).expect("a record is plain TOML"))
+        format!(
+            "# Written by intentc. Commit it, and do not edit it.\n{}",
+            toml::to_string(record).expect("a record is plain TOML")
+        )
     }
 }
 
@@ -219,10 +222,12 @@ fn read_one(source: &Source) -> Result<(Subject, Record), Diagnostic> {
         version: u32,
     }
     let refuse = |message: String| Diagnostic::error("bad-record", message);
-    let subject = Subject::of_path(source.name()).ok_or_else(|| refuse("this is not the name of a governance record".to_owned()))?;
+    let subject = Subject::of_path(source.name())
+        .ok_or_else(|| refuse("this is not the name of a governance record".to_owned()))?;
     let Versioned { version } = from_toml(source, "bad-record")?;
     if version != VERSION {
-        return Err(refuse(format!("this record has format version {version}, and only {VERSION} is known")).help("upgrade intentc"));
+        return Err(refuse(format!("this record has format version {version}, and only {VERSION} is known"))
+            .help("upgrade intentc"));
     }
     let record: Record = from_toml(source, "bad-record")?;
     match record.latest() {

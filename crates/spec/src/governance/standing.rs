@@ -30,28 +30,47 @@ impl Standing {
         let fault = match (requirement.status, recorded, voided) {
             (None, ..) => {
                 let status = recorded.unwrap_or(Status::Proposed);
-                Some(("status-missing", format!("{id} has no status"), format!("add `status: {status}`, or accept it with {accept}")))
+                Some((
+                    "status-missing",
+                    format!("{id} has no status"),
+                    format!("add `status: {status}`, or accept it with {accept}"),
+                ))
             }
             (Some(written), Some(recorded), _) if written != recorded => Some((
                 "status-edited",
-                format!("{id} says `{written}`, but its record says `{recorded}`, and editing a status by hand authorises nothing"),
-                format!("put `status: {recorded}` back, and move it with `intentc requirements transition` or `supersede`"),
+                format!(
+                    "{id} says `{written}`, but its record says `{recorded}`, and editing a status by hand authorises nothing"
+                ),
+                format!(
+                    "put `status: {recorded}` back, and move it with `intentc requirements transition` or `supersede`"
+                ),
             )),
             (Some(Status::Accepted), None, _) => Some((
                 "not-accepted",
                 format!("{id} says `accepted`, but no person's acceptance is recorded"),
                 format!("accept it with {accept}, or a whole workspace with `intentc init --adopt`"),
             )),
+            (Some(written), None, _) if written != Status::Proposed => Some((
+                "status-unrecorded",
+                format!("{id} says `{written}`, but no person's decision is recorded"),
+                "put `status: proposed` back and move it with `intentc requirements transition`, or adopt a whole workspace with `intentc init --adopt`".to_owned(),
+            )),
             (.., Some(entry)) => Some((
                 "acceptance-void",
-                format!("the text of {id} has changed since {} accepted it at {}, which voids the acceptance", entry.by, entry.at),
+                format!(
+                    "the text of {id} has changed since {} accepted it at {}, which voids the acceptance",
+                    entry.by, entry.at
+                ),
                 format!("undo the edit, or accept the new text with {accept}"),
             )),
             _ => None,
         };
         let unrecorded = requirement.status.filter(|status| *status != Status::Accepted);
         Standing {
-            governance: recorded.filter(|_| voided.is_none()).or(unrecorded.filter(|_| recorded.is_none())).unwrap_or(Status::Proposed),
+            governance: recorded
+                .filter(|_| voided.is_none())
+                .or(unrecorded.filter(|_| recorded.is_none()))
+                .unwrap_or(Status::Proposed),
             in_backlog: latest.is_some_and(|entry| entry.action == Action::Backlogged),
             replaced_by: latest.and_then(|entry| entry.replaced_by.clone()),
             fault: fault.map(|(code, message, help)| {

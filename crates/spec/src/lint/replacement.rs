@@ -16,7 +16,7 @@ pub(super) fn check(corpus: &Corpus, relations: &Relations) -> Vec<Diagnostic> {
     for (requirement, replacement) in requirements.values().zip(&relations.replacements) {
         let id = &requirement.id;
         let finding = match replacement.map(|replacement| &requirements[replacement].id) {
-            None if corpus.standing(id).governance == Status::Superseded => {
+            None if [Some(corpus.standing(id).governance), requirement.status].contains(&Some(Status::Superseded)) => {
                 let new = requirement.replacement_note.as_ref().map_or("ID", |note| note.id.as_str());
                 Diagnostic::error("no-replacement", format!("{id} is superseded, but has no valid replacement")).help(format!(
                     "name one that is not rejected and does not lead back here: `intentc requirements supersede {id} --by {new}`"

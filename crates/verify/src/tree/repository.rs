@@ -1,6 +1,6 @@
 //! The repository around a workspace, and the trees in its history.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -117,12 +117,15 @@ impl Repository {
         Ok(Some(files))
     }
 
-    /// Every path under `folder` that is in any commit of HEAD's history.
-    pub fn ever_committed(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
-        let Some(head) = self.head() else { return Ok(Vec::new()) };
+    /// Every version of every file under `folder` that is in any commit of HEAD's history.
+    pub fn ever_committed(&self, folder: &str) -> Result<BTreeMap<String, Vec<Vec<u8>>>, Diagnostic> {
+        let Some(head) = self.head() else { return Ok(BTreeMap::new()) };
         let folder = format!(":(literal){}", if folder.is_empty() { "." } else { folder });
         let commits = self.git("rev-list", &["--full-history", head, "--", &folder]).output()?;
-        // Unlike `git log`, these two obey none of the user's preferences.
+        if commits.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        // Unlike `git log`, these obey none of the user's preferences.
         let args = [
             "--stdin",
             "--root",
@@ -131,13 +134,37 @@ impl Repository {
             "-z",
             "--no-renames",
             "--no-commit-id",
-            "--name-only",
+            "--diff-filter=d",
             "--relative",
             "--",
             &folder,
         ];
-        let paths = self.git("diff-tree", &args).input(commits).output()?;
-        Ok(records(&paths).map(name).collect::<BTreeSet<_>>().into_iter().collect())
+        let changes = self.git("diff-tree", &args).input(commits).output()?;
+        // Each change is `:MODE MODE OLD NEW STATUS`, then its path.
+        let fields: Vec<&[u8]> = records(&changes).collect();
+        let version = |change: &[&[u8]]| Some((name(change[1]), text(change[0]).split(' ').nth(3)?.to_owned()));
+        let versions: BTreeSet<(String, String)> = fields.chunks_exact(2).filter_map(version).collect();
+        let ids: String = versions.iter().flat_map(|(_, id)| [id, "\n"]).collect();
+        let contents = self.git("cat-file", &["--batch=%(objectsize)"]).input(ids.into_bytes()).output()?;
+        let (mut found, mut rest) = (BTreeMap::<String, Vec<Vec<u8>>>::new(), &contents[..]);
+        for (path, _) in versions {
+            let (size, after) =
+                rest.split_at(rest.iter().position(|byte| *byte == b'\n').map_or(rest.len(), |end| end + 1));
+            let content = text(size).trim().parse().ok().and_then(|size: usize| after.split_at_checked(size + 1));
+            rest = content.map_or(after, |(_, rest)| rest);
+            found.entry(path).or_default().extend(content.map(|(content, _)| content[..content.len() - 1].to_vec()));
+        }
+        Ok(found)
+    }
+
+    /// The files of the repository that lie outside the workspace, which its code may depend on by path.
+    pub fn surroundings(&self) -> Result<super::Files, Diagnostic> {
+        if self.root == self.top {
+            return Ok(super::Files::new());
+        }
+        let mut files = super::snapshot(&self.top)?;
+        files.retain(|path, _| !Path::new(path).starts_with(self.prefix()));
+        Ok(files)
     }
 
     /// The workspace's path from the top.

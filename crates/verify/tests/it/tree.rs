@@ -502,9 +502,9 @@ fn history_remembers_files_of_merged_branches_and_old_names() {
         project.git("merge --no-commit side");
         workspace.write("records/merged", "").commit();
         let expected = ["records/brief", "records/merged", "records/new", "records/old"];
-        assert_eq!(workspace.repository().ever_committed("records").unwrap(), expected);
+        assert_eq!(workspace.repository().ever_committed("records").unwrap().into_keys().collect::<Vec<_>>(), expected);
         assert_eq!(workspace.repository().ever_committed("").unwrap().len(), 5);
-        assert_eq!(workspace.repository().ever_committed("absent/").unwrap(), NONE);
+        assert_eq!(workspace.repository().ever_committed("absent/").unwrap().into_keys().collect::<Vec<_>>(), NONE);
     });
 }
 

@@ -17,8 +17,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         let (accepted, warnings) = workspace.accept(&self.files, self.reason.as_deref())?;
-        let lines = accepted.iter().map(|one| format!("{} {} (text {})", if one.changed { "Accepted" } else { "Already accepted:" }, one.file, one.hash.short()));
+        let lines = accepted.iter().map(|one| {
+            format!(
+                "{} {} (text {})",
+                if one.changed { "Accepted" } else { "Already accepted:" },
+                one.file,
+                one.hash.short()
+            )
+        });
         let next = "Next: write the code and its tests, then `intentc verify`".to_owned();
-        Ok(Reply::new(Exit::Done).saying(lines).noting(warnings).advising([next]).with(json!({ "contracts": accepted })))
+        Ok(Reply::new(Exit::Done)
+            .saying(lines)
+            .noting(warnings)
+            .advising([next])
+            .with(json!({ "contracts": accepted })))
     }
 }

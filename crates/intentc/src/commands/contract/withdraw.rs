@@ -17,6 +17,9 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         let id = workspace.withdraw(&self.contract, self.reason.as_deref())?;
         let said = format!("Withdrew {id}. It proves nothing now, and its file can be deleted.");
-        Ok(Reply::new(Exit::Done).saying([said]).advising(["Next: `intentc plan`".to_owned()]).with(json!({ "contract": id })))
+        Ok(Reply::new(Exit::Done)
+            .saying([said])
+            .advising(["Next: `intentc plan`".to_owned()])
+            .with(json!({ "contract": id })))
     }
 }

@@ -17,7 +17,8 @@ impl Args {
         let corpus = workspace.corpus();
         let (graph, mut faults) = (Graph::of(&corpus), workspace.lint(&corpus)?);
         faults.retain(|fault| fault.severity == Severity::Error);
-        let reply = Reply::new(if faults.is_empty() { Exit::Done } else { Exit::Refused }).with(json!(graph)).noting(faults);
+        let reply =
+            Reply::new(if faults.is_empty() { Exit::Done } else { Exit::Refused }).with(json!(graph)).noting(faults);
         Ok(reply.saying(if self.mermaid { graph.mermaid() } else { graph.text() }))
     }
 }

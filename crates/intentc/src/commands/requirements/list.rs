@@ -15,7 +15,8 @@ impl Args {
         // The list itself is right whatever is at fault, so `lint` and `verify` fail on these, and this only shows them.
         faults.retain(|fault| fault.severity == Severity::Error);
         faults.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
-        let none = states.is_empty().then(|| "No requirements yet. Next: `intentc requirements import FILE`".to_owned());
+        let none =
+            states.is_empty().then(|| "No requirements yet. Next: `intentc requirements import FILE`".to_owned());
         let members = json!({ "requirements": states.values().collect::<Vec<_>>() });
         Ok(Reply::new(Exit::Done).with(members).saying(state_rows(states.values())).noting(faults).advising(none))
     }

@@ -26,6 +26,10 @@ impl Args {
                 .help(format!("`intentc requirements transition {by} --to accepted`"))
         });
         let said = format!("{} is superseded by {by}", moved.id);
-        Ok(Reply::new(Exit::Done).saying([said]).noting(unchecked).advising(["Next: `intentc plan`".to_owned()]).with(json!({ "requirements": [moved] })))
+        Ok(Reply::new(Exit::Done)
+            .saying([said])
+            .noting(unchecked)
+            .advising(["Next: `intentc plan`".to_owned()])
+            .with(json!({ "requirements": [moved] })))
     }
 }

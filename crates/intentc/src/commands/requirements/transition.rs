@@ -29,15 +29,25 @@ fn status(text: &str) -> std::result::Result<Status, serde_json::Error> {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         if self.backlog && self.to != Status::Accepted {
-            return Ok(Reply::new(Exit::Usage).noting([Diagnostic::error("usage", "`--backlog` goes with `--to accepted`")]));
+            return Ok(
+                Reply::new(Exit::Usage).noting([Diagnostic::error("usage", "`--backlog` goes with `--to accepted`")])
+            );
         }
-        let moved = workspace.transition(&self.ids, if self.backlog { Move::ToBacklog } else { Move::To(self.to) }, self.reason.as_deref())?;
+        let moved = workspace.transition(
+            &self.ids,
+            if self.backlog { Move::ToBacklog } else { Move::To(self.to) },
+            self.reason.as_deref(),
+        )?;
         let place = if self.backlog { ", in the backlog" } else { "" };
         let lines = moved.iter().map(|one| match one.changed {
             true => format!("{}: {} → {}{place} (text {})", one.id, one.from, one.to, one.hash.short()),
             false => format!("{} is {}{place} already", one.id, one.to),
         });
-        let bare: Vec<&str> = moved.iter().filter(|one| one.to == Status::Accepted && !one.has_contract).map(|one| one.id.as_str()).collect();
+        let bare: Vec<&str> = moved
+            .iter()
+            .filter(|one| one.to == Status::Accepted && !one.has_contract)
+            .map(|one| one.id.as_str())
+            .collect();
         let next = match bare.len() {
             _ if self.backlog => "Next: `intentc plan`".to_owned(),
             0 => "Next: `intentc verify`".to_owned(),
