@@ -5,7 +5,7 @@ mod reading;
 mod scheduling;
 
 use intentc_base::{Diagnostics, Source};
-use intentc_spec::governance::{Action, Entry, Records, Subject};
+use intentc_spec::governance::{Action, Entry, Move, Records, Subject};
 use intentc_spec::requirement::{Knowledge, Requirement, Status};
 use intentc_spec::{Corpus, RequirementId};
 
@@ -82,11 +82,14 @@ fn entry(action: Action, requirement: &Requirement) -> Entry {
     Entry::new(action, requirement.hash(), "tester", "2026-01-01T00:00:00Z", None)
 }
 
-/// Records the acceptance of each requirement that says it is accepted.
+/// Records the status that each requirement says it has.
 fn adopted(knowledge: Knowledge) -> Corpus {
     let mut records = Records::default();
-    for requirement in knowledge.requirements.values().filter(|it| it.status == Some(Status::Accepted)) {
-        records.append(&Subject::Requirement(requirement.id.clone()), [entry(Action::Accepted, requirement)]);
+    for requirement in knowledge.requirements.values() {
+        if let Some(status) = requirement.status.filter(|status| *status != Status::Proposed) {
+            records
+                .append(&Subject::Requirement(requirement.id.clone()), [entry(Move::To(status).action(), requirement)]);
+        }
     }
     Corpus::new(knowledge, Default::default(), records)
 }
