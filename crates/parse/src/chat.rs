@@ -61,6 +61,13 @@ impl<'a> Chat<'a> {
         self.open("user")?.text(text).close()
     }
 
+    /// A call that the assistant made, and the tool's response.
+    pub fn exchange(self, call: &str, response: &str) -> Result<Self, ModelError> {
+        let chat = self.assistant()?.marker(CALL)?.text("\n").text(call).text("\n").marker(CALL_END)?.close()?;
+        let chat = chat.open("user")?.marker("<tool_response>")?.text("\n").text(response).text("\n");
+        chat.marker("</tool_response>")?.close()
+    }
+
     /// Opens the assistant's turn, with thinking off.
     pub fn assistant(self) -> Result<Self, ModelError> {
         let chat = self.open("assistant")?;

@@ -3,6 +3,8 @@
 use intentc_ir::{Context, Expr, Type, Vocabulary};
 use serde_json::Value;
 
+use crate::rounds::Earlier;
+
 /// Inside a word, these join: `a.b@c.org` and `45-82` are one word each.
 const JOINERS: [char; 5] = ['-', '_', '.', '@', '+'];
 const LONGEST_QUOTE: usize = 120;
@@ -18,10 +20,19 @@ impl Candidate {
     pub fn literal(value: &Value) -> Candidate {
         Candidate { spelling: json_text(value), expr: value.clone().into() }
     }
+
+    /// The fields `path` of `base`, which the model spells as `start`.
+    pub fn reference(start: &str, base: Expr, path: &[String]) -> Candidate {
+        let text = path.iter().fold(start.to_owned(), |text, field| format!("{text}.{field}"));
+        Candidate {
+            spelling: Value::from(text).to_string(),
+            expr: path.iter().fold(base, |base, field| base.field(field)),
+        }
+    }
 }
 
 /// JSON with the spaces that models write.
-fn json_text(value: &Value) -> String {
+pub(crate) fn json_text(value: &Value) -> String {
     match value {
         Value::Array(items) => format!("[{}]", items.iter().map(json_text).collect::<Vec<_>>().join(", ")),
         Value::Object(members) => {
@@ -34,20 +45,43 @@ fn json_text(value: &Value) -> String {
 
 pub(crate) struct Ground<'a> {
     vocabulary: &'a Vocabulary,
-    context: &'a Context,
+    pub context: &'a Context,
+    pub earlier: &'a [Earlier<'a>],
     /// The request's words come first.
     words: Vec<String>,
+    /// How many of them are the request's.
+    asked: usize,
 }
 
 impl<'a> Ground<'a> {
-    pub fn new(request: &str, context: &'a Context, vocabulary: &'a Vocabulary) -> Ground<'a> {
+    pub fn new(
+        request: &str,
+        context: &'a Context,
+        earlier: &'a [Earlier<'a>],
+        vocabulary: &'a Vocabulary,
+    ) -> Ground<'a> {
         let mut words: indexmap::IndexSet<String> = whole_words(request).map(str::to_owned).collect();
+        let asked = words.len();
         words.extend(context.turns.iter().rev().flat_map(|turn| whole_words(&turn.text)).map(str::to_owned));
         // A value of a domain type is offered by its type alone, so that a user's id never passes for an order's.
-        for plain in context.values.values().filter(|typed| typed.ty.names().is_empty()) {
+        for plain in context.values.values().filter(|typed| typed.ty.names().is_empty() && typed.result_of.is_none()) {
             each_scalar(&plain.value, &mut |text| words.extend(whole_words(text).chain([text]).map(str::to_owned)));
         }
-        Ground { vocabulary, context, words: words.into_iter().collect() }
+        for read in
+            earlier.iter().filter(|read| read.result.ty.names().iter().all(|name| vocabulary.types()[*name].alias))
+        {
+            let seen: std::collections::HashSet<&str> = whole_words(&read.shown).collect();
+            each_scalar(&read.result.value, &mut |text| {
+                words.extend(whole_words(text).chain([text]).filter(|word| seen.contains(word)).map(str::to_owned));
+            });
+        }
+        Ground { vocabulary, context, earlier, words: words.into_iter().collect(), asked }
+    }
+
+    /// Each telling word of the request itself that is a value of `ty`.
+    pub fn asked(&self, ty: &Type) -> Vec<Value> {
+        let telling = self.words[..self.asked].iter().filter(|word| !crate::wording::stems(word).is_empty());
+        telling.flat_map(|word| readings(word)).filter(|value| self.vocabulary.conform(value, ty).is_ok()).collect()
     }
 
     /// Each word that is a value of `ty`.
@@ -69,6 +103,12 @@ impl<'a> Ground<'a> {
                 let value = value.filter(|value| self.vocabulary.conform(value, ty).is_ok());
                 found.extend(value.map(|value| Candidate { spelling: json_text(value), expr }));
             }
+        }
+        // The model has seen the items of an earlier round's lists, and may name one by its value.
+        for read in self.earlier {
+            let items = crate::lists::List::within("", &read.expr(), &read.result.ty, self.vocabulary);
+            let seen = items.iter().flat_map(|list| list.items(ty, &read.result.value, self.vocabulary));
+            found.extend(seen.filter(|item| read.shown.contains(&item.spelling)));
         }
         found
     }

@@ -4,11 +4,15 @@ mod answer;
 mod chat;
 mod decode;
 mod grounding;
+mod hosted;
+mod lists;
 mod model;
 mod outcome;
 mod prompt;
 mod review;
+mod rounds;
 mod scores;
+mod shortlist;
 mod steps;
 mod tools;
 mod verdict;
@@ -20,14 +24,17 @@ use intentc_ir::{Context, Role, Vocabulary};
 use answer::Answer;
 use decode::Decoder;
 use grounding::Ground;
+pub use hosted::{Completion, HostedModel, parse_hosted};
 pub use model::{ChatFormat, Model, ModelError, Token};
 pub use outcome::{Choice, Options, Parse, ParseError, Question, QuestionKind};
 use prompt::Prompt;
+use rounds::Earlier;
 use scores::Scores;
+pub use shortlist::parse_shortlisted;
 use tools::Tool;
 
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
-pub const PARSER_VERSION: u32 = 1;
+pub const PARSER_VERSION: u32 = 2;
 
 /// Gives the best guess at what `request` means, and what must be asked before acting on it. Unless a value is missing
 /// or no operation fits, the guess is well typed.
@@ -60,13 +67,14 @@ pub fn parse(
     }
 
     let tools = Tool::all(vocabulary);
-    let ground = Ground::new(&request, context, vocabulary);
-    let prompt = Prompt::new(&request, context, vocabulary, &tools, model)?;
+    let earlier = Earlier::all(context);
+    let ground = Ground::new(&request, context, &earlier, vocabulary);
+    let prompt = Prompt::new(&request, context, &earlier, vocabulary, &tools, model)?;
     let source = model.encode(&request)?;
     let answer = Answer::new(Scores::new(model, &prompt.fixed, prompt.request)?);
     let decoder = Decoder::new(answer, vocabulary, &ground, source);
     let mut draft = decoder.run(&tools, &prompt::decline_name(vocabulary), options.max_calls)?;
-    let review = review::review(&mut draft, &request, context, vocabulary, &prompt.system, model)?;
-    let has_talked = context.turns.iter().any(|turn| turn.role == Role::Assistant);
-    Ok(verdict::verdict(&draft, review, has_talked, vocabulary, options))
+    let review = review::review(&mut draft, &request, context, &earlier, vocabulary, &prompt.system, model)?;
+    let has_talked = !earlier.is_empty() || context.turns.iter().any(|turn| turn.role == Role::Assistant);
+    Ok(verdict::verdict(draft, review, &request, has_talked, vocabulary, options))
 }

@@ -24,14 +24,20 @@ impl Default for Options {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parse {
-    /// The best guess, with everything spelt out. It has no steps if no operation fits, and a step lacks any operand
-    /// that a [`QuestionKind::MissingValue`] asks for.
+    /// The best guess, with everything spelt out. It has no steps if no operation fits or earlier rounds left nothing to
+    /// do, and a step lacks any operand that a [`QuestionKind::MissingValue`] asks for.
     pub intent: Intent,
     /// The probability, before masking, of the model's least likely answer.
     pub confidence: f64,
     /// Nothing may be done while there is one.
     pub questions: Vec<Question>,
     pub choices: Vec<Choice>,
+    /// The intent only reads, and the request is to be parsed again with its results in the context.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub continues: bool,
+    /// The operations that the model was shown, if not all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shortlist: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

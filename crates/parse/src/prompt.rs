@@ -4,6 +4,9 @@ use intentc_ir::{Context, Role, Type, Vocabulary};
 use serde_json::{Value, json};
 
 use crate::chat::{CALL, CALL_END, Chat};
+use crate::grounding::json_text;
+use crate::lists::gives_list;
+use crate::rounds::Earlier;
 use crate::tools::{Tool, introduces};
 use crate::{Model, ModelError, Token};
 
@@ -11,6 +14,9 @@ const INSTRUCTIONS: &str = "Turn the user's request into function calls. Write a
 that the user asks for, in order, and no others. Do not look something up just to act on it.";
 
 const REFERENCES: &str = " To use a field of the result of call 1 as an argument, write \"$1.field\".";
+
+const LISTS: &str = " If call 1 gives a list, write \"$1[*].field\" to act on each item, \"$1[name=value].field\" for \
+the one item with that value, and \"$1.length\" for their number.";
 
 /// Shows that each thing asked for gets its own call. Without it the model often stops after one.
 const EXAMPLE: (&str, [&str; 2]) =
@@ -28,6 +34,7 @@ impl Prompt {
     pub fn new(
         request: &str,
         context: &Context,
+        earlier: &[Earlier],
         vocabulary: &Vocabulary,
         tools: &[Tool],
         model: &dyn Model,
@@ -38,7 +45,9 @@ impl Prompt {
             "description": "Call this for any action that no other function performs.",
             "parameters": {"type": "object", "properties": {}},
         })));
-        let instructions = [INSTRUCTIONS, if has_chains(vocabulary) { REFERENCES } else { "" }].concat();
+        let has_lists = vocabulary.operations().values().any(|operation| gives_list(operation, vocabulary));
+        let references = if has_lists || has_chains(vocabulary) { REFERENCES } else { "" };
+        let instructions = [INSTRUCTIONS, references, if has_lists { LISTS } else { "" }].concat();
         let system = Chat::new(model).system(&instructions, &signatures)?.tokens()?;
 
         let mut example = Chat::new(model).user(EXAMPLE.0)?.assistant()?;
@@ -58,8 +67,15 @@ impl Prompt {
                 Role::Assistant => chat.assistant()?.text(&turn.text).close()?,
             };
         }
-        let known = if context.values.is_empty() { String::new() } else { format!("Context: {}\n\n", context.value()) };
-        Ok(Prompt { system, fixed, request: chat.user(&(known + request))?.assistant()?.tokens()? })
+        let given = context.values.iter().filter(|(_, typed)| typed.result_of.is_none());
+        let given: serde_json::Map<_, _> = given.map(|(name, typed)| (name.clone(), typed.value.clone())).collect();
+        let known = if given.is_empty() { String::new() } else { format!("Context: {}\n\n", Value::from(given)) };
+        chat = chat.user(&(known + request))?;
+        for read in earlier {
+            chat =
+                chat.exchange(&json_text(&json!({"name": read.operation, "arguments": read.arguments})), &read.shown)?;
+        }
+        Ok(Prompt { system, fixed, request: chat.assistant()?.tokens()? })
     }
 }
 

@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 
 use intentc_ir::{Expr, ExprKind, Intent, Step, Type, Vocabulary, is_label};
-use serde_json::Value;
 
 use crate::grounding::{Candidate, paths};
+use crate::lists::{EACH, List, ONE};
+use crate::rounds::Earlier;
 use crate::tools::introduces;
 use crate::wording::split_name;
 
 pub(crate) struct Steps<'a> {
     vocabulary: &'a Vocabulary,
+    /// The model counts these as its first calls.
+    earlier: &'a [Earlier<'a>],
     /// Some may turn out not to be needed.
     lookups: Vec<Step>,
     /// One for each call that the model made.
@@ -18,8 +21,8 @@ pub(crate) struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(vocabulary: &'a Vocabulary) -> Steps<'a> {
-        Steps { vocabulary, lookups: Vec::new(), calls: Vec::new() }
+    pub fn new(vocabulary: &'a Vocabulary, earlier: &'a [Earlier<'a>]) -> Steps<'a> {
+        Steps { vocabulary, earlier, lookups: Vec::new(), calls: Vec::new() }
     }
 
     /// The result of looking up the `entity` with this `id`, which every step that needs it shares.
@@ -46,24 +49,61 @@ impl<'a> Steps<'a> {
 
     /// A lookup that the model makes before any write is the same one that the compiler would insert.
     pub fn push(&mut self, step: Step) {
-        let is_shared =
-            self.vocabulary.operations()[&step.op.text].resolves && !self.calls.iter().any(|call| self.writes(call));
+        let is_shared = self.vocabulary.operations()[&step.op.text].resolves
+            && step.fan_out.is_none()
+            && !self.calls.iter().any(|call| self.writes(call));
         let label = if is_shared { self.lookup(step.clone()) } else { self.new_label(&step) };
         self.calls.push(step.labelled(&label));
     }
 
     /// Each part of an earlier result that fits `ty`.
     pub fn results(&self, ty: &Type) -> Vec<Candidate> {
-        let mut found = Vec::new();
-        for (call, number) in self.calls.iter().zip(1..) {
+        let earlier = self.earlier.iter().zip(1..);
+        let mut found: Vec<_> = earlier.flat_map(|(read, number)| read.parts(number, ty, self.vocabulary)).collect();
+        for (call, number) in self.calls.iter().zip(self.earlier.len() + 1..) {
             let Some(label) = call.label() else { continue };
-            for path in paths(self.vocabulary, &self.vocabulary.operations()[&call.op.text].returns, ty) {
-                let text = path.iter().fold(format!("${number}"), |text, field| format!("{text}.{field}"));
-                let expr = path.iter().fold(Expr::name(label), |base, field| base.field(field));
-                found.push(Candidate { spelling: Value::from(text).to_string(), expr });
-            }
+            let parts = paths(self.vocabulary, &self.returns(call), ty);
+            found.extend(parts.iter().map(|path| Candidate::reference(&format!("${number}"), Expr::name(label), path)));
         }
         found
+    }
+
+    /// The lists that reads gave, apart from those within an entity that was looked up.
+    pub fn lists(&self) -> Vec<List> {
+        let is_listing = |name: &str| {
+            self.vocabulary.operations().get(name).is_some_and(|read| !read.effect.writes() && !read.resolves)
+        };
+        let earlier =
+            self.earlier.iter().map(|read| is_listing(&read.operation).then(|| (read.expr(), read.result.ty.clone())));
+        let calls = self.calls.iter().map(|call| {
+            let label = call.label().filter(|_| is_listing(&call.op.text) || call.fan_out.is_some())?;
+            Some((Expr::name(label), self.returns(call)))
+        });
+        let results = earlier.chain(calls).zip(1..).filter_map(|(result, number)| Some((result?, number)));
+        results
+            .flat_map(|((expr, ty), number)| List::within(&format!("${number}"), &expr, &ty, self.vocabulary))
+            .collect()
+    }
+
+    /// What a guard on the first write, `step`, can look at: its own entities, and the results of the model's reads.
+    pub fn seen_by(&self, step: &Step) -> Vec<(Expr, Type)> {
+        let own = self.lookups.iter().filter(|lookup| names(step).any(|name| Some(name) == lookup.label()));
+        let reads = own.chain(self.calls.iter().take_while(|call| !self.writes(call)));
+        let reads: indexmap::IndexMap<_, _> =
+            reads.filter_map(|read| Some((read.label()?, self.returns(read)))).collect();
+        let earlier = self.earlier.iter().filter(|read| self.vocabulary.resolver_of(&read.result.ty).is_none());
+        let earlier = earlier.map(|read| (read.expr(), read.result.ty.clone()));
+        reads.into_iter().map(|(label, ty)| (Expr::name(label), ty)).chain(earlier).collect()
+    }
+
+    fn returns(&self, step: &Step) -> Type {
+        let one = self.vocabulary.operations()[&step.op.text].returns.clone();
+        if step.fan_out.is_some() { Type::list(one) } else { one }
+    }
+
+    /// Forgets all but the model's first `count` calls.
+    pub fn truncate(&mut self, count: usize) {
+        self.calls.truncate(count);
     }
 
     /// The one way in which an earlier result gives a value of the domain type `ty` that its call was not given.
@@ -89,7 +129,7 @@ impl<'a> Steps<'a> {
     /// Puts `step` in the place of the model's call number `index`.
     pub fn revise(&mut self, index: usize, step: Step) {
         let call = &mut self.calls[index];
-        call.args = step.args;
+        (call.args, call.guard) = (step.args, step.guard);
         self.lookups
             .iter_mut()
             .filter(|lookup| lookup.label == call.label)
@@ -109,7 +149,10 @@ impl<'a> Steps<'a> {
         };
         let stem =
             Some(split_name(name).join("_")).filter(|stem| is_label(stem)).unwrap_or_else(|| "result".to_owned());
-        let is_taken = |label: &str| self.lookups.iter().chain(&self.calls).any(|step| step.label() == Some(label));
+        let is_taken = |label: &str| {
+            [EACH, ONE].contains(&label)
+                || self.lookups.iter().chain(&self.calls).any(|step| step.label() == Some(label))
+        };
         let (mut label, mut number) = (stem.clone(), 1);
         while is_taken(&label) {
             number += 1;
@@ -161,5 +204,5 @@ fn names(step: &Step) -> impl Iterator<Item = &str> {
 }
 
 fn is_same(a: &Step, b: &Step) -> bool {
-    a.op == b.op && a.args == b.args
+    a.op == b.op && a.args == b.args && a.fan_out == b.fan_out
 }

@@ -4,6 +4,7 @@ use intentc_ir::{Expr, ExprKind, Intent, Type, Vocabulary};
 
 use crate::decode::{Basis, Call, Draft, Ending, Operand};
 use crate::review::{Doubt, Review, plain};
+use crate::rounds::reads_to_run;
 use crate::steps::Steps;
 use crate::wording::spoken;
 use crate::{Choice, Options, Parse, Question, QuestionKind};
@@ -13,8 +14,27 @@ const RATHER_TALK: f64 = 0.2;
 
 /// `has_talked`: earlier turns show the assistant replying in prose, which the model imitates whatever is asked.
 pub(crate) fn verdict(
+    mut draft: Draft,
+    mut review: Review,
+    request: &str,
+    has_talked: bool,
+    vocabulary: &Vocabulary,
+    options: &Options,
+) -> Parse {
+    let whole = judged(&draft, &review, false, has_talked, vocabulary, options);
+    let Some(count) = reads_to_run(&draft, &review, request, vocabulary) else { return whole };
+    draft.calls.truncate(count);
+    draft.steps.truncate(count);
+    (draft.declined, draft.ending) = (None, Ending::Stopped);
+    review.doubts.clear();
+    let reads = judged(&draft, &review, true, has_talked, vocabulary, options);
+    if reads.questions.is_empty() { reads } else { whole }
+}
+
+fn judged(
     draft: &Draft,
-    review: Review,
+    review: &Review,
+    continues: bool,
     has_talked: bool,
     vocabulary: &Vocabulary,
     options: &Options,
@@ -27,7 +47,7 @@ pub(crate) fn verdict(
             let counts = |basis: &Basis| operand.expr.is_some() && *basis != Basis::Prose;
             choices.extend(operand.values.iter().map(|value| (&value.choice, counts(&value.basis))));
         }
-        choices.push((&call.sequel, true));
+        choices.push((&call.sequel, !continues));
     }
     choices.extend(draft.declined.iter().map(|choice| (choice, true)));
     let counted = choices.iter().filter(|(_, counts)| *counts).map(|(choice, _)| *choice);
@@ -36,13 +56,25 @@ pub(crate) fn verdict(
     let is_unasked = |index| review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unasked(call) if *call == index));
     let is_lacking = draft.declined.is_some() || review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unserved(_)));
     let fits_nothing = draft.calls.is_empty() || (is_lacking && (0..draft.calls.len()).all(is_unasked));
-    let (intent, questions) = if fits_nothing {
+    let (intent, questions) = if draft.calls.is_empty() && !draft.earlier.is_empty() {
+        (Intent::default(), left_over(draft, &review.doubts).into_iter().collect())
+    } else if fits_nothing {
         (Intent::default(), vec![no_operation(vocabulary)])
     } else {
         (draft.steps.intent(), questions(draft, &review.doubts, weakest, vocabulary, options))
     };
-    let choices = choices.iter().map(|(choice, _)| (*choice).clone()).chain(review.choices).collect();
-    Parse { intent, confidence: weakest.probability, questions, choices }
+    let choices = choices.iter().map(|(choice, _)| (*choice).clone()).chain(review.choices.iter().cloned()).collect();
+    Parse { intent, confidence: weakest.probability, questions, choices, continues, shortlist: Vec::new() }
+}
+
+/// What to ask when the model has nothing to add to the reads of earlier rounds.
+fn left_over(draft: &Draft, doubts: &[Doubt]) -> Option<Question> {
+    let phrase = doubts
+        .iter()
+        .find_map(|doubt| if let Doubt::Unserved(phrase) = doubt { Some(format!("“{phrase}”")) } else { None });
+    let part = phrase.or_else(|| draft.declined.as_ref().map(|_| "the rest of the request".to_owned()))?;
+    let text = format!("After reading, I have no step for {part}. What would you like instead?");
+    Some(Question { kind: QuestionKind::NoOperation, text, options: Vec::new() })
 }
 
 fn questions(
@@ -85,6 +117,8 @@ fn questions(
     let unasked = unasked.collect::<Vec<_>>().join(" or ");
     if !unasked.is_empty() {
         questions.push(confirm(QuestionKind::Uncertain, format!("I am not sure that you asked for {unasked}.")));
+    } else if doubts.iter().any(|doubt| matches!(doubt, Doubt::PartlyRead)) {
+        questions.push(confirm(QuestionKind::Uncertain, "I saw only the beginning of a long result.".to_owned()));
     } else if draft.ending == Ending::Repeated {
         questions
             .push(confirm(QuestionKind::Uncertain, "I am not sure whether you want something done twice.".to_owned()));
@@ -113,6 +147,12 @@ fn missing_value(operand: &Operand, step: &str, vocabulary: &Vocabulary) -> Ques
 
 /// A call in plain words.
 fn says(call: &Call, steps: &Steps) -> String {
+    let each = call.fan_out.iter().map(|fan_out| format!(" for each of {}, at most {}", fan_out.list, fan_out.max));
+    let guard = call.guard.iter().map(|guard| format!(" if {guard}"));
+    [action(call, steps)].into_iter().chain(each).chain(guard).collect()
+}
+
+fn action(call: &Call, steps: &Steps) -> String {
     let step = call.step();
     let operand =
         |name: &str| step.args.iter().find(|arg| arg.name.text == name).map(|arg| in_words(&arg.value, steps));

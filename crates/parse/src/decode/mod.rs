@@ -2,11 +2,12 @@
 
 mod compound;
 mod open;
+mod results;
 mod value;
 
 use std::ops::Range;
 
-use intentc_ir::{Expr, Step, Vocabulary};
+use intentc_ir::{Expr, FanOut, Step, Vocabulary};
 use serde_json::Value;
 
 use crate::answer::Answer;
@@ -63,6 +64,8 @@ pub(crate) struct Call<'a> {
     pub operands: Vec<Operand<'a>>,
     /// Whether to make another call after it.
     pub sequel: Choice,
+    pub fan_out: Option<FanOut>,
+    pub guard: Option<Expr>,
 }
 
 impl Call<'_> {
@@ -76,7 +79,8 @@ impl Call<'_> {
                 Some(path.iter().fold(given(source)?.expr.clone()?, |base, field| base.field(field)))
             }
         };
-        Step::new(self.tool.name, self.tool.operation.params.keys().filter_map(|name| Some((name, expr(name)?))))
+        let args = self.tool.operation.params.keys().filter_map(|name| Some((name, expr(name)?)));
+        Step { fan_out: self.fan_out.clone(), guard: self.guard.clone(), ..Step::new(self.tool.name, args) }
     }
 }
 
@@ -92,6 +96,8 @@ pub(crate) enum Ending {
 pub(crate) struct Draft<'a> {
     /// Whether to call anything at all.
     pub opening: Choice,
+    /// The reads of earlier rounds.
+    pub earlier: Vec<Call<'a>>,
     pub calls: Vec<Call<'a>>,
     /// The model said that something asked for has no operation.
     pub declined: Option<Choice>,
@@ -111,18 +117,33 @@ pub(crate) struct Decoder<'a, 'm> {
 }
 
 impl<'a, 'm> Decoder<'a, 'm> {
-    pub fn new(answer: Answer<'m>, vocabulary: &'a Vocabulary, ground: &'a Ground, source: Vec<Token>) -> Self {
-        Decoder { answer, vocabulary, ground, source, steps: Steps::new(vocabulary), noted: Vec::new(), fuel: 0 }
+    pub fn new(answer: Answer<'m>, vocabulary: &'a Vocabulary, ground: &'a Ground<'a>, source: Vec<Token>) -> Self {
+        Decoder {
+            answer,
+            vocabulary,
+            ground,
+            source,
+            steps: Steps::new(vocabulary, ground.earlier),
+            noted: Vec::new(),
+            fuel: 0,
+        }
     }
 
-    /// The first call is made even if the model would rather talk, to learn what stands in its way.
+    /// The first call is made even if the model would rather talk, to learn what stands in its way. After an
+    /// earlier round, talking means that it has finished.
     pub fn run(mut self, tools: &'a [Tool<'a>], decline: &str, max_calls: usize) -> Result<Draft<'a>, ParseError> {
         let names: Vec<&str> = tools.iter().map(|tool| tool.name).chain([decline]).collect();
         let opener = self.answer.marker(CALL);
         let span = self.answer.write(opener);
         let mut next = self.operation(&names)?;
         let opening = binary("whether to act", ["act", "only reply"], self.answer.probability(span)?);
-        let (mut calls, mut declined) = (Vec::new(), None);
+        let (mut calls, mut declined, mut repeats) = (Vec::<Call>::new(), None, 0);
+        let reads = self.ground.earlier;
+        let earlier = reads.iter().filter_map(|read| results::earlier_call(read, tools)).collect();
+        if !reads.is_empty() && opening.probability < LEAST_OPENING {
+            let opening = binary("whether to act", ["only reply", "act"], 1.0 - opening.probability);
+            return Ok(Draft { opening, earlier, calls, declined, ending: Ending::Stopped, steps: self.steps });
+        }
         let ending = loop {
             let (index, mut operation, span) = next;
             self.answer.write(", \"arguments\": {");
@@ -132,12 +153,20 @@ impl<'a, 'm> Decoder<'a, 'm> {
             operation.probability = self.answer.probability(span)?;
             operands.iter_mut().try_for_each(|operand| self.settle(operand))?;
             if let Some(tool) = tools.get(index) {
-                let call = Call { tool, operation, operands, sequel };
+                let fan_out = results::fan_out(&mut operands);
+                let call = Call { tool, operation, operands, sequel, fan_out, guard: None };
                 if self.steps.repeats(&call.step()) {
                     break if tool.operation.effect.writes() { Ending::Repeated } else { Ending::Stopped };
                 }
-                self.steps.push(call.step());
-                calls.push(call);
+                let has_written = calls.iter().any(|call| call.tool.operation.effect.writes());
+                if has_written || !reads.iter().any(|read| read.is(&call.step(), self.ground.context)) {
+                    self.steps.push(call.step());
+                    calls.push(call);
+                } else if repeats == reads.len() {
+                    break Ending::Stopped;
+                } else {
+                    repeats += 1;
+                }
             } else if declined.replace(operation).is_some() {
                 break Ending::Stopped;
             }
@@ -147,7 +176,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
                 Some(following) => following,
             };
         };
-        Ok(Draft { opening, calls, declined, ending, steps: self.steps })
+        Ok(Draft { opening, earlier, calls, declined, ending, steps: self.steps })
     }
 
     /// The choice's probability is read later from its span, when the whole name has been fed at no extra cost.

@@ -87,6 +87,16 @@ impl Decoder<'_, '_> {
     pub(super) fn forms(&self, ty: &Type, place: &Place) -> Vec<Form> {
         let mut forms = Vec::new();
         self.add_forms(ty, Vec::new(), place.is_id, &mut forms);
+        for list in self.steps.lists().iter().filter(|_| place.depth == 0) {
+            let size = self.vocabulary.assignable(&Type::integer(), ty).then(|| list.size());
+            let ones = list.selections(ty, |key| self.ground.asked(key), self.vocabulary);
+            let parts = size.into_iter().chain(list.each(ty, self.vocabulary)).chain(ones);
+            forms.extend(parts.map(|part| Form {
+                kind: Kind::Closed(part, Basis::Copied),
+                wraps: Vec::new(),
+                is_id: false,
+            }));
+        }
         // Of two with one spelling the first stands, which prefers a reference to a copy of its value.
         let mut seen = std::collections::HashSet::new();
         forms.retain(|form| !form.is_closed() || seen.insert(form.openings()));
@@ -245,8 +255,12 @@ impl Decoder<'_, '_> {
         let Some(value) = value.filter(|value| self.vocabulary.conform(value, ty).is_ok()) else { return Ok(None) };
         let (about, chosen) = (place.about.clone(), unquoted(&written.text));
         let choice = Choice { about, chosen, probability: written.probability, runner_up: None };
+        let text = value
+            .as_str()
+            .filter(|text| basis == Basis::Prose && text.contains('$'))
+            .and_then(|text| self.with_references(text));
         self.noted.push(Noted { choice, name: place.name.clone(), basis, span: None });
-        Ok(Some(value.into()))
+        Ok(Some(text.unwrap_or_else(|| value.into())))
     }
 }
 

@@ -78,6 +78,23 @@ reason (fraud, moved away, too dear, unknown): unknown
 
 "#;
 
+const COMPARISON_TASK: &str =
+    "For each condition, pick the test that means the same. If none does, answer \"unknown\".";
+
+const COMPARISON_EXAMPLES: &str = r#"Tests: paid; not paid; state is vacant; state is not vacant; unknown
+"it hasn't been paid" => not paid
+
+Tests: nights is less than 3; nights is more than 3; nights is at least 3; unknown
+"the nights are over 3" => nights is more than 3
+
+Tests: paid; not paid; unknown
+"the guest agrees" => unknown
+
+Tests: paid; not paid; state is vacant; state is not vacant; unknown
+"the room is vacant" => state is vacant
+
+"#;
+
 pub(crate) const UNSUPPORTED: &str = "unsupported";
 const UNKNOWN: &str = "unknown";
 /// The most options, of one closed set, that a question lists.
@@ -143,6 +160,16 @@ impl Classifier<'_> {
         let span = answer.write(&options[pick.index]);
         let probability = answer.probability(span)?;
         let choice = Choice { probability, ..pick.choice(format!("the operation for “{phrase}”"), &names) };
+        self.choices.push(choice.clone());
+        Ok(choice)
+    }
+
+    /// Which of `tests` says what `condition` does, if any.
+    pub fn comparison(&mut self, condition: &str, mut tests: Vec<&str>) -> Result<Choice, ParseError> {
+        tests.push(UNKNOWN);
+        let question = format!("Tests: {}\n{} =>", tests.join("; "), Value::from(condition));
+        let mut answer = self.begin(COMPARISON_TASK, COMPARISON_EXAMPLES, &question)?;
+        let (_, choice) = choose(&mut answer, format!("the test for “{condition}”"), &tests)?;
         self.choices.push(choice.clone());
         Ok(choice)
     }

@@ -9,15 +9,17 @@ use super::values::Evidence;
 use crate::ParseError;
 use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
+use crate::rounds::is_opaque;
 use crate::wording::{has_negation, is_condition, limits, opens_manner, split_name, stems};
 
+/// Also whether a phrase asks for a write that no call makes.
 pub(super) fn doubts(
     calls: &[Call],
     evidence: &[Evidence],
     request: &str,
     context: &Context,
     classifier: &mut Classifier,
-) -> Result<Vec<Doubt>, ParseError> {
+) -> Result<(Vec<Doubt>, bool), ParseError> {
     let vocabulary = classifier.vocabulary;
     let phrases = read(calls, evidence, request, classifier)?;
     let mut doubts = Vec::new();
@@ -47,13 +49,28 @@ pub(super) fn doubts(
             }
         };
         if is_left_out
+            || about.iter().any(|call| is_too_wide(call, phrase, calls))
             || (writes && is_condition(&phrase.text))
             || (!has_negation(&phrase.text) && has_unused_id(phrase, calls))
         {
             doubts.push(Doubt::Unserved(phrase.text.clone()));
         }
     }
-    Ok(doubts)
+    let wants_write = phrases.iter().any(|phrase| {
+        matches!(&phrase.meaning, Meaning::Operation(name) if !is_done(name, calls, vocabulary)
+            && vocabulary.operations().get(name).is_some_and(|operation| operation.effect.writes()))
+    });
+    Ok((doubts, wants_write))
+}
+
+/// Whether `call` writes to every item of a list, though the phrase does not say so or has words that may narrow it.
+fn is_too_wide(call: &Call, phrase: &Phrase, calls: &[Call]) -> bool {
+    let every = stems("all each every");
+    let given = calls.iter().flat_map(values).flat_map(|value| stems(&value.choice.chosen));
+    let known: Vec<String> = given.chain(calls.iter().flat_map(lexicon)).collect();
+    let is_plain = phrase.stems.iter().any(|stem| every.contains(stem))
+        && phrase.stems.iter().all(|stem| every.contains(stem) || known.contains(stem));
+    call.fan_out.is_some() && call.tool.operation.effect.writes() && !is_plain
 }
 
 /// Whether the phrase holds an amount, a time or a condition that no operand carries.
@@ -85,7 +102,11 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
             && ["the", "their", "his", "her", "its", "one"].contains(&words[1].as_str())
             && is_strange(&words[2..])
     });
-    is_part
+    // "Save its first line" is aimed at a part of what was read, and the write then holds that part as its text.
+    let holds_part = calls.iter().any(|call| is_opaque(call.tool.operation, vocabulary))
+        && (calls.iter().filter(|call| call.tool.operation.effect.writes()).flat_map(values))
+            .any(|value| value.basis == Basis::Prose && !phrase.text.contains(&value.choice.chosen));
+    (is_part && !holds_part)
         || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
 }
 

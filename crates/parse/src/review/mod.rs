@@ -2,6 +2,7 @@
 
 mod classify;
 mod coverage;
+mod guard;
 mod reading;
 mod values;
 
@@ -9,6 +10,7 @@ use intentc_ir::{Context, Vocabulary};
 use serde_json::Value;
 
 use crate::decode::Draft;
+use crate::rounds::{Earlier, has_unsaid_value};
 use crate::{Choice, Model, ParseError, Token};
 use classify::Classifier;
 
@@ -17,11 +19,15 @@ pub(crate) enum Doubt {
     Unserved(String),
     /// Nothing asks for the call with this index, or something forbids it.
     Unasked(usize),
+    /// A write holds text of the model's own, and the model saw only part of a result.
+    PartlyRead,
 }
 
 #[derive(Default)]
 pub(crate) struct Review {
     pub doubts: Vec<Doubt>,
+    /// A phrase asks for a write that no call makes.
+    pub wants_write: bool,
     pub choices: Vec<Choice>,
 }
 
@@ -30,20 +36,38 @@ pub(crate) fn review(
     draft: &mut Draft,
     request: &str,
     context: &Context,
+    earlier: &[Earlier],
     vocabulary: &Vocabulary,
     system: &[Token],
     model: &mut dyn Model,
 ) -> Result<Review, ParseError> {
-    if draft.calls.is_empty() {
+    if draft.calls.is_empty() && draft.earlier.is_empty() {
         return Ok(Review::default());
     }
     let mut classifier = Classifier { model, vocabulary, system, choices: Vec::new() };
     let evidence = values::take_back_guesses(&mut draft.calls, request, context, &mut classifier)?;
-    let doubts = coverage::doubts(&draft.calls, &evidence, request, context, &mut classifier)?;
+    let unconditional = guard::guard(draft, request, &mut classifier)?;
+
+    // Earlier reads serve their phrases. Their results are no part of what the user asked.
+    let done = draft.earlier.len();
+    let evidence = [vec![values::Evidence::Silent; done], evidence].concat();
+    draft.earlier.append(&mut draft.calls);
+    let asked = unconditional.as_deref().unwrap_or(request);
+    let (doubts, wants_write) = coverage::doubts(&draft.earlier, &evidence, asked, context, &mut classifier)?;
+    draft.calls = draft.earlier.split_off(done);
+    let renumbered = |doubt| match doubt {
+        Doubt::Unasked(index) => index.checked_sub(done).map(Doubt::Unasked),
+        other => Some(other),
+    };
+    let mut doubts: Vec<Doubt> = doubts.into_iter().filter_map(renumbered).collect();
+    let mut writes = draft.calls.iter().filter(|call| call.tool.operation.effect.writes());
+    if earlier.iter().any(|read| read.is_cut) && writes.any(|call| has_unsaid_value(call, request)) {
+        doubts.push(Doubt::PartlyRead);
+    }
     for (index, call) in draft.calls.iter().enumerate() {
         draft.steps.revise(index, call.step());
     }
-    Ok(Review { doubts, choices: classifier.choices })
+    Ok(Review { doubts, wants_write, choices: classifier.choices })
 }
 
 /// A value without quotes around it.

@@ -7,6 +7,7 @@ use super::plain;
 use super::values::{Evidence, key_word};
 use crate::decode::{Basis, Call, Noted};
 use crate::grounding::whole_words;
+use crate::rounds::is_opaque;
 use crate::wording::{self, has_negation, is_enquiry, opens_as_command, phrases, split_name, stems};
 use crate::{Choice, ParseError};
 
@@ -166,7 +167,10 @@ fn meaning(
     classifier: &mut Classifier,
 ) -> Result<Meaning, ParseError> {
     let writes = calls.iter().any(|call| call.tool.operation.effect.writes());
-    if let Some(choice) = first_choice.filter(|_| !writes) {
+    // A read whose result must be seen first may be only the first half of what the phrase asks.
+    let may_lead_on =
+        calls.iter().any(|call| is_opaque(call.tool.operation, classifier.vocabulary)) && !is_enquiry(&phrase.text);
+    if let Some(choice) = first_choice.filter(|_| !writes && !may_lead_on) {
         return Ok(Meaning::Operation(choice.chosen.clone()));
     }
     let fit =

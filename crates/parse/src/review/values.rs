@@ -99,10 +99,12 @@ impl Words {
         let values = calls.iter().flat_map(|call| &call.operands).flat_map(|operand| &operand.values);
         let affirmed = phrases(request).into_iter().filter(|phrase| !has_negation(phrase));
         Words {
-            everything: context
-                .values
-                .values()
-                .fold(conversation.clone(), |text, typed| format!("{text}\n{}", typed.value)),
+            everything: context.values.values().fold(conversation.clone(), |text, typed| {
+                match typed.value.as_str().filter(|_| typed.result_of.is_some()) {
+                    Some(result) => format!("{text}\n{result}"),
+                    None => format!("{text}\n{}", typed.value),
+                }
+            }),
             conversation,
             affirmed: affirmed.flat_map(|phrase| stems(&phrase)).collect(),
             echoed: Vec::new(),

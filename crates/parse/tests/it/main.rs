@@ -1,6 +1,8 @@
+mod hosted;
 mod models;
 mod questions;
 mod random;
+mod results;
 mod rules;
 mod values;
 
@@ -42,7 +44,12 @@ fn parsed(request: &str, script: Script) -> Parse {
 
 fn assert_well_typed(parsed: &Parse, vocabulary: &Vocabulary, context: &Context) {
     let asks = |kind| kinds(parsed).contains(&kind);
-    assert_eq!(parsed.intent.steps.is_empty(), asks(QuestionKind::NoOperation));
+    let is_finished = parsed.intent.steps.is_empty() && context.values.values().any(|typed| typed.result_of.is_some());
+    assert!(is_finished || parsed.intent.steps.is_empty() == asks(QuestionKind::NoOperation));
+    if parsed.continues {
+        assert!(parsed.questions.is_empty() && !parsed.intent.steps.is_empty());
+        assert!(parsed.intent.steps.iter().all(|step| !vocabulary.operations()[&step.op.text].effect.writes()));
+    }
     if let Err(faults) = validate(parsed.intent.clone(), vocabulary, context, &[], &Limits::default()) {
         let is_excused = |code: &str| match code {
             "missing-operand" => asks(QuestionKind::MissingValue),

@@ -85,6 +85,7 @@ fn noise(seed: u64) -> Fake {
         let is_second_look = tail.ends_with(b"):") || tail.ends_with(b"): ") || tail.ends_with(b": un");
         let mut logit = |spelling: &Vec<u8>| match &spelling[..] {
             b"u" if is_second_look || tail.ends_with(b"\"name\": \"") => -20.0,
+            b"$" | b"1" | b"[" | b"*" if tail.ends_with(b": \"") || tail.ends_with(b"$") => random() * 16.0,
             b"\n" if tail.ends_with(b"</tool_call>") => random() * 24.0,
             b"<tool_call>" if tail.ends_with(b"</tool_call>\n") => 24.0,
             b"<|im_end|>" | b"12" | b"\"" | b"," | b"]" | b"}" => random() * 13.0,
@@ -99,14 +100,19 @@ fn random_scores_give_only_well_typed_intents() {
     let context =
         json!({"values": {"mine": {"type": "ThingId", "value": "7"}, "note": {"type": "string", "value": "a b"}}});
     let context: Context = serde_json::from_value(context).unwrap();
+    let mut later = context.clone();
+    let things =
+        json!({"type": "list<Thing>", "value": [{"id": "3", "owner": "a@b", "size": "big"}], "result_of": "x-op()"});
+    later.values.insert("things".to_owned(), serde_json::from_value(things).unwrap());
     let complete = std::cell::Cell::new(0);
     let config = Config { cases: 200, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let check = |(vocabulary, seed): (Vocabulary, u64)| {
         let request = "x op, y op, z op: get 12 for a@b.example, big small true false xy 1 0";
+        let context = if seed % 3 == 0 { &later } else { &context };
         let options = Options { max_calls: 4, ..Options::default() };
-        let parsed = parse(request, &context, &vocabulary, &mut noise(seed), &options).unwrap();
-        assert_well_typed(&parsed, &vocabulary, &context);
+        let parsed = parse(request, context, &vocabulary, &mut noise(seed), &options).unwrap();
+        assert_well_typed(&parsed, &vocabulary, context);
         assert!((0.0..=1.0).contains(&parsed.confidence));
         assert_eq!(serde_json::from_value::<Parse>(serde_json::to_value(&parsed).unwrap()).unwrap(), parsed);
         let has_operands = parsed.intent.steps.iter().any(|step| !step.args.is_empty());
