@@ -1,0 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "cases and public data are read from files")]
+
+mod openapi;
+mod overlay;
+mod tools;
