@@ -48,6 +48,10 @@ impl Backends {
 }
 
 impl Backend for Backends {
+    fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {
+        self.connect(operation.backend.as_deref().unwrap_or_default())?.confirm(op, operation)
+    }
+
     fn call(&self, call: &Call) -> Result<Value, Failure> {
         self.connect(call.operation.backend.as_deref().unwrap_or_default())?.call(call)
     }

@@ -17,6 +17,7 @@ pub(crate) struct Config {
     pub model: ModelConfig,
     pub parse: intentc_parse::Options,
     pub limits: Limits,
+    pub policy: crate::request::RunPolicy,
     /// Values that every request's context starts with.
     pub context: IndexMap<String, TypedValue>,
     pub backends: IndexMap<String, BackendConfig>,
@@ -26,13 +27,20 @@ pub(crate) struct Config {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ModelConfig {
-    /// A Hugging Face repository, a folder of safetensors or a GGUF file.
+    /// A Hugging Face repository, a folder of safetensors or a GGUF file; with `api`, the provider's name for a model.
     pub name: String,
+    pub api: Option<intentc_models::Api>,
+    pub url: Option<String>,
+    pub key_from: Option<String>,
+    pub timeout: Option<f64>,
+    pub context: Option<usize>,
+    pub max_tokens: Option<usize>,
 }
 
 impl Default for ModelConfig {
     fn default() -> ModelConfig {
-        ModelConfig { name: intentc_models::DEFAULT_MODEL.to_owned() }
+        let name = intentc_models::DEFAULT_MODEL.to_owned();
+        ModelConfig { name, api: None, url: None, key_from: None, timeout: None, context: None, max_tokens: None }
     }
 }
 

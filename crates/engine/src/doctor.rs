@@ -81,7 +81,7 @@ impl Workspace {
             checkup("workspace", Ok((Health::Ok, self.root.display().to_string()))),
             checkup("vocabulary", vocabulary),
             checkup("store", store),
-            checkup("model", model(&self.model_name(), &self.root)),
+            checkup("model", self.model_health()),
         ];
         checkups.extend(self.config.backends.keys().map(|name| {
             let connected = self.backends.connect(name).map(|_| (Health::Ok, "reachable".to_owned()));
@@ -94,6 +94,12 @@ impl Workspace {
             checkups.extend(self.verification_checkups());
         }
         checkups
+    }
+
+    fn model_health(&self) -> Result<(Health, String)> {
+        let Some(settings) = self.endpoint()? else { return model(&self.model_name(), &self.root) };
+        settings.open()?;
+        Ok((Health::Ok, format!("{}; it is set up, but was not called", settings.identity()?)))
     }
 
     fn verification_checkups(&self) -> Vec<Checkup> {

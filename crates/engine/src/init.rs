@@ -48,6 +48,7 @@ fn add_shop(workspace: &Workspace, written: &mut Vec<String>) -> Result<()> {
     }
     let database = match workspace.config.backends.get("shop") {
         Some(BackendConfig::Shop { database }) => database.clone(),
+        Some(_) => return Err(taken("[backends.shop]").into()),
         None if workspace.root.join("shop.db").exists() => return Err(taken("shop.db").into()),
         None => {
             files::write(

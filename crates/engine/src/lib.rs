@@ -5,6 +5,7 @@ mod config;
 mod doctor;
 mod error;
 pub mod files;
+mod importing;
 mod init;
 pub mod request;
 pub mod requirements;
@@ -13,5 +14,7 @@ mod workspace;
 
 pub use doctor::{Checkup, Health, doctor};
 pub use error::{Error, ErrorKind, Result};
+pub use importing::{Prepared, ToolSource};
 pub use init::{Example, init};
+pub use intentc_tools::mcp::Config as McpServer;
 pub use workspace::Workspace;

@@ -1,14 +1,20 @@
 //! The workspace's vocabulary: every file in `vocabulary/`, admitted together.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
+use intentc_base::{Diagnostic, Diagnostics, Source, did_you_mean};
+use intentc_import::overlay;
+use intentc_run::StepStatus;
 use intentc_ir::{Extension, Vocabulary};
 
 use crate::workspace::once;
 use crate::{Result, Workspace, files};
 
 pub(crate) const FOLDER: &str = "vocabulary";
+pub(crate) const IMPORTED: &str = ".imported.json";
+const OVERLAY: &str = ".overlay.toml";
+const RUNS_OBSERVED: usize = 200;
 
 /// What `vocab add` did.
 pub struct Added {
@@ -25,41 +31,67 @@ fn is_vocabulary_file(name: &str) -> bool {
 
 impl Workspace {
     pub fn vocabulary(&self) -> Result<&Vocabulary> {
-        once(&self.vocabulary, || Ok(Vocabulary::default().extended(&self.extensions()?)?))
+        once(&self.vocabulary, || self.load_vocabulary(None))
     }
 
-    fn extensions(&self) -> Result<Vec<Extension>> {
-        let listed = match std::fs::read_dir(self.root.join(FOLDER)) {
-            Err(fault) if fault.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-            listed => listed.and_then(|entries| {
-                entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
-            }),
+    /// `unwritten` stands in for the file of its name.
+    pub(crate) fn load_vocabulary(&self, unwritten: Option<&Source>) -> Result<Vocabulary> {
+        let mut files = self.vocabulary_files()?;
+        files.extend(unwritten.map(|source| source.name().to_owned()));
+        let read = |file: &str| unwritten.filter(|source| source.name() == file).map_or_else(|| self.read(file), |source| Ok(source.clone()));
+        let extension = |file: &String| -> Result<Option<Extension>> {
+            if let Some(imported) = file.strip_suffix(OVERLAY).map(|stem| format!("{stem}{IMPORTED}")) {
+                let alone = Diagnostic::error("bad-overlay", format!("{file} applies to nothing: there is no {imported}"));
+                return if files.contains(&imported) { Ok(None) } else { Err(alone.help("name it after the import").into()) };
+            }
+            let extension = Extension::read(&read(file)?)?;
+            match file.strip_suffix(IMPORTED).map(|stem| format!("{stem}{OVERLAY}")).filter(|overlay| files.contains(overlay)) {
+                Some(file) => Ok(Some(overlay::apply(extension, &read(&file)?)?)),
+                None => Ok(Some(extension)),
+            }
         };
-        let mut names: Vec<String> =
-            listed.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
-        names.sort();
-        let mut faults = Diagnostics::default();
-        let mut extensions = Vec::new();
-        for name in names.iter().filter(|name| is_vocabulary_file(name)) {
-            match self.read(&format!("{FOLDER}/{name}")).and_then(|source| Ok(Extension::read(&source)?)) {
-                Ok(extension) => extensions.push(extension),
+        let (mut faults, mut extensions) = (Diagnostics::default(), Vec::new());
+        for loaded in files.iter().map(extension) {
+            match loaded {
+                Ok(extension) => extensions.extend(extension),
                 Err(error) => faults.extend(error.diagnostics),
             }
         }
-        Ok(faults.or(extensions)?)
+        let vocabulary = Vocabulary::default().extended(&faults.or(extensions)?)?;
+        Ok(self.config.policy.check(&vocabulary).or(vocabulary)?)
     }
 
-    /// What is allowed in the vocabulary, but will stop a run.
-    pub fn vocabulary_warnings(&self) -> Result<Diagnostics> {
-        let unbound =
-            self.vocabulary()?.operations().iter().filter(|(_, operation)| self.backends.identity(operation).is_none());
+    fn vocabulary_files(&self) -> Result<BTreeSet<String>> {
+        let names: std::io::Result<Vec<String>> = match std::fs::read_dir(self.root.join(FOLDER)) {
+            Err(fault) if fault.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
+            listed => listed.and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()),
+        };
+        let names = names.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
+        Ok(names.iter().filter(|name| is_vocabulary_file(name)).map(|name| format!("{FOLDER}/{name}")).collect())
+    }
+
+    /// Operations that cannot run, of one backend or of all.
+    pub fn backend_warnings(&self, only: Option<&str>) -> Result<Diagnostics> {
         let mut by_backend: indexmap::IndexMap<Option<&str>, Vec<&str>> = Default::default();
-        unbound.for_each(|(name, operation)| by_backend.entry(operation.backend.as_deref()).or_default().push(name));
+        for (name, operation) in self.vocabulary()?.operations().iter().filter(|(_, operation)| self.backends.identity(operation).is_none()) {
+            by_backend.entry(operation.backend.as_deref()).or_default().push(name);
+        }
         let warning = |(backend, names): (Option<&str>, Vec<&str>)| {
             let message = format!("{} can be parsed and checked, but not run", intentc_base::quoted_list(names));
             Diagnostic::warning("no-backend", message).help(self.backend_help(backend))
         };
-        Ok(by_backend.into_iter().map(warning).collect())
+        Ok(by_backend.into_iter().filter(|(backend, _)| only.is_none() || *backend == only).map(warning).collect())
+    }
+
+    /// Overlay entries that the names, the formats and the results of recent runs suggest.
+    pub fn overlay_suggestions(&self) -> Result<Diagnostics> {
+        let (store, mut observed) = (self.store()?, Vec::new());
+        for run in store.runs(RUNS_OBSERVED)? {
+            // A fan-out has no operands of its own, and its result is a list of the operation's.
+            let steps = store.report(&run.id)?.into_iter().flat_map(|report| report.steps);
+            observed.extend(steps.filter(|step| step.status == StepStatus::Succeeded && step.args.is_some()).map(|step| (step.op, step.result)));
+        }
+        Ok(overlay::suggestions(self.vocabulary()?, &observed))
     }
 
     pub(crate) fn backend_help(&self, named: Option<&str>) -> String {

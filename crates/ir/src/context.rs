@@ -38,13 +38,23 @@ pub struct TypedValue {
     #[serde(rename = "type")]
     pub ty: Type,
     pub value: Value,
+    /// It may hold what strangers wrote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
+    /// The read, in an earlier round of the same request, that gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result_of: Option<String>,
 }
 
 impl TypedValue {
+    pub fn new(ty: Type, value: Value) -> TypedValue {
+        TypedValue { ty, value, untrusted: false, result_of: None }
+    }
+
     /// A scalar with no domain type, or any other JSON as `any`.
     pub fn plain(value: Value) -> TypedValue {
         let ty = if value.is_array() || value.is_object() { Type::Any } else { Type::of_scalar(&value) };
-        TypedValue { ty, value }
+        TypedValue::new(ty, value)
     }
 }
 

@@ -17,7 +17,7 @@ pub use intent::{Argument, FanOut, Input, Intent, Name, ShownStep, Step};
 pub use plan::{Downgrade, Lookup, Plan, PlanStep, compile};
 pub use types::{Bounds, Field, ListRules, Misfit, Pattern, TextRules, Type};
 pub use validate::{Entities, EntityAnswer, EntityQuery, Limits, ValidIntent, entity_queries, validate};
-pub use vocabulary::{Condition, Effect, Extension, Operation, Resolver, TypeDef, Vocabulary};
+pub use vocabulary::{Condition, Effect, Extension, Operation, Resolver, Supplied, TypeDef, Vocabulary};
 
 /// Named JSON values: the arguments of a call, or the inputs of a run.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;

@@ -3,6 +3,7 @@
 mod attention;
 mod convert;
 mod embedded;
+mod endpoint;
 mod failure;
 mod gguf;
 mod hub;
@@ -17,5 +18,6 @@ mod tokenizer;
 mod transformer;
 
 pub use embedded::EmbeddedModel;
+pub use endpoint::{Api, Endpoint, EndpointSettings};
 pub use native::vector_instructions;
 pub use source::{DEFAULT_MODEL, ModelSource, Readiness};

@@ -7,6 +7,12 @@ use serde_json::Value;
 /// Carries out operations. Independent reads call it from several threads at once.
 pub trait Backend: Send + Sync {
     fn call(&self, call: &Call) -> Result<Value, Failure>;
+
+    /// Asked of each of a plan's operations before any step runs. A tool that is no longer what the vocabulary
+    /// describes is refused here.
+    fn confirm(&self, _op: &str, _operation: &Operation) -> Result<(), Failure> {
+        Ok(())
+    }
 }
 
 pub struct Call<'a> {

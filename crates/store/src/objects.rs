@@ -60,10 +60,10 @@ impl Store {
         self.rows(sql, [prefix, &format!("{prefix}g")], submission)
     }
 
-    /// Newest first, the submissions with a step whose hash begins with `prefix`. It reads them all.
-    pub fn submissions_with_step(&self, prefix: &str) -> Stored<Vec<SubmissionRow>> {
+    /// Newest first, the submissions with a `member`, at any depth, whose text begins with `prefix`. It reads them all.
+    pub fn submissions_holding(&self, member: &str, prefix: &str) -> Stored<Vec<SubmissionRow>> {
         let sql =
             "SELECT submissions.* FROM submissions JOIN objects USING (hash) WHERE instr(body, ?) ORDER BY number DESC";
-        self.rows(sql, [format!("\"hash\":\"{prefix}")], submission)
+        self.rows(sql, [format!("\"{member}\":\"{prefix}")], submission)
     }
 }

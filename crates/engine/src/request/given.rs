@@ -28,7 +28,7 @@ impl Given {
             .unwrap_or_default();
         for (name, text) in once_each(values)? {
             let typed = match literal(&text) {
-                Some((Some(ty), value)) => TypedValue { ty, value },
+                Some((Some(ty), value)) => TypedValue::new(ty, value),
                 Some((None, value)) => TypedValue::plain(value),
                 None => TypedValue::plain(text.into()),
             };

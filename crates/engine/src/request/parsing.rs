@@ -1,12 +1,13 @@
 //! Asking the model, unless the same has been asked before.
 
-use intentc_base::Hash;
+use intentc_base::{Diagnostic, Hash};
 use intentc_ir::Context;
-use intentc_models::ModelSource;
+use intentc_models::{DEFAULT_MODEL, EndpointSettings, ModelSource};
 use intentc_parse::{PARSER_VERSION, Parse};
 use serde_json::json;
 
 use super::{Answer, Request};
+use crate::config::ModelConfig;
 use crate::{Result, Workspace, files};
 
 impl Workspace {
@@ -17,13 +18,30 @@ impl Workspace {
             .unwrap_or_else(|| self.config.model.name.clone())
     }
 
+    /// The hosted model, unless the embedded one is to be used.
+    pub(crate) fn endpoint(&self) -> Result<Option<EndpointSettings>> {
+        let ModelConfig { api, url, key_from, timeout, context, max_tokens, .. } = self.config.model.clone();
+        let refuse = |message: &str, help: &str| Err(Diagnostic::error("bad-config", message).help(help).into());
+        let model = self.model_name();
+        match api {
+            Some(_) if model.trim().is_empty() || (url.is_none() && model == DEFAULT_MODEL) => {
+                refuse("[model] has `api`, but does not name one of the provider's models", "set `name`")
+            }
+            Some(api) => Ok(Some(EndpointSettings { api, model, url, key_from, timeout, context, max_tokens })),
+            None if url.or(key_from).is_some() || timeout.is_some() || context.or(max_tokens).is_some() => {
+                refuse("[model] has settings of a hosted model, but no `api`", r#"set `api` to "openai" or "anthropic""#)
+            }
+            None => Ok(None),
+        }
+    }
+
     pub(super) fn parse(&self, words: &str, answers: Vec<Answer>, context: &Context) -> Result<Request> {
         let vocabulary = self.vocabulary()?;
         if words.trim().is_empty() {
-            return Err(intentc_base::Diagnostic::error("empty-request", "the request is empty").into());
+            return Err(Diagnostic::error("empty-request", "the request is empty").into());
         }
         if vocabulary.operations().is_empty() {
-            let empty = intentc_base::Diagnostic::error("empty-vocabulary", "the vocabulary has no operation");
+            let empty = Diagnostic::error("empty-vocabulary", "the vocabulary has no operation");
             return Err(empty
                 .help("`intentc vocab add FILE` adds some, and `intentc init --example shop` adds a shop to try")
                 .into());
@@ -31,25 +49,35 @@ impl Workspace {
         context.check(vocabulary).or(())?;
         let added = answers.iter().filter(|answer| answer.adds).map(|answer| answer.answer.as_str());
         let text = std::iter::once(words).chain(added).collect::<Vec<_>>().join("\n");
+        let endpoint = self.endpoint()?;
         let source = ModelSource::new(&self.model_name(), &self.root);
-        let model = source.identity()?;
+        let model = endpoint.as_ref().map_or_else(|| source.identity(), EndpointSettings::identity)?;
+        let room = endpoint.as_ref().map(|settings| (settings.context, settings.max_tokens));
         // The order of operations and values shapes the prompt, so the key is of their text and not of canonical JSON.
-        let asked = json!([text, context, vocabulary, model, self.config.parse]).to_string();
+        let asked = json!([text, context, vocabulary, model, room, self.config.parse]).to_string();
         let cached =
             self.cache_folder()?.join("parses").join(format!("{}.json", Hash::of("parse", PARSER_VERSION, &asked)));
         let parse = match std::fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice::<Parse>(&bytes).ok()) {
             Some(parse) => parse,
             None => {
-                let mut slot = self.model.borrow_mut();
-                let loaded = match &mut *slot {
-                    Some(loaded) => loaded,
-                    empty => empty.insert(source.load(&self.cache_folder()?.join("attention"))?),
+                let options = &self.config.parse;
+                let parse = if let Some(settings) = &endpoint {
+                    intentc_parse::parse_hosted(&text, context, vocabulary, &settings.open()?, options)?
+                } else {
+                    let mut slot = self.model.borrow_mut();
+                    let loaded = match &mut *slot {
+                        Some(loaded) => loaded,
+                        empty => empty.insert(source.load(&self.cache_folder()?.join("attention"))?),
+                    };
+                    intentc_parse::parse_shortlisted(&text, context, vocabulary, loaded, options)?
                 };
-                let parse = intentc_parse::parse(&text, context, vocabulary, loaded, &self.config.parse)?;
-                files::write(&cached, &json!(parse).to_string())?;
+                // A hosted model that gave no plan may give one next time.
+                if endpoint.is_none() || !parse.intent.steps.is_empty() {
+                    files::write(&cached, &json!(parse).to_string())?;
+                }
                 parse
             }
         };
-        Ok(Request { words: words.to_owned(), answers, model, parse, confirmed: Vec::new() })
+        Ok(Request { words: words.to_owned(), answers, model, parse, confirmed: Vec::new(), rounds: Vec::new() })
     }
 }

@@ -11,7 +11,7 @@ pub struct PlainStep {
     pub op: String,
     pub effect: Effect,
     pub words: String,
-    /// Its fan-out, guard and preconditions.
+    /// Its fan-out, guard and preconditions, and what to beware of in its operands.
     pub provisos: Vec<String>,
 }
 
@@ -55,7 +55,11 @@ impl Teller<'_> {
             Some(otherwise) => format!("refused if {otherwise}"),
             None => format!("refused unless `{}`", condition.that),
         });
-        let provisos = fan_out.chain(guard).chain(requires).collect();
+        let untrusted = step.untrusted.iter().map(|name| format!("UNTRUSTED: {name} comes from a result that strangers may have written"));
+        let plan = &self.proposal.plan;
+        let pages = step.needs.iter().map(|needed| &plan.steps[*needed]).filter(|source| super::paging::is_paged(plan.operation(source)));
+        let pages = pages.map(|source| format!("`{}` may be just one page of a longer list", source.label));
+        let provisos = fan_out.chain(guard).chain(requires).chain(untrusted).chain(pages).collect();
         PlainStep { label: step.label.clone(), op: step.op.clone(), effect: operation.effect, words, provisos }
     }
 

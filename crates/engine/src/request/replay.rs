@@ -96,7 +96,7 @@ fn recompile(
     submission: &Submission,
     vocabulary: &intentc_ir::Vocabulary,
 ) -> std::result::Result<(Hash, Hash), String> {
-    let mut context = submission.context.clone();
+    let mut context = submission.full_context();
     // Today's vocabulary may lack a type of a value that the intent never used.
     for TypedValue { ty, .. } in context.values.values_mut() {
         if ty.names().iter().any(|name| !vocabulary.types().contains_key(*name)) {
@@ -137,6 +137,11 @@ impl Workspace {
         }
         if let (Some(recorded), Some(provenance)) = (run.and_then(|run| run.provenance), provenance) {
             replay.compare("provenance", recorded, provenance.hash());
+        }
+        if let Some(round) = submission.request().and_then(|request| request.rounds.last()).filter(|_| replay.differences.is_empty()) {
+            let earlier = self.replay(round.run.as_str())?;
+            replay.compare("the round before", round.provenance, self.existing_run(round.run.as_str())?.provenance.unwrap_or(hash));
+            replay.differences.extend(earlier.differences.into_iter().map(|difference| format!("run {}: {difference}", round.run)));
         }
         Ok(replay)
     }

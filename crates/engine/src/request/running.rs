@@ -4,10 +4,10 @@ use intentc_base::{Diagnostic, Diagnostics, Hash};
 use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
 use intentc_store::{RunId, RunLock, RunRow, RunStatus};
 
-use super::{Compiled, Given, Question, Stage, Submission};
+use super::{Compiled, Given, Origin, Question, Stage, Submission};
 use crate::{Error, Result, Workspace};
 
-/// Who approves a plan that only reads.
+/// Who approves what `[policy]` lets run without asking.
 const POLICY: &str = "policy";
 
 /// A run that this process has to itself.
@@ -123,7 +123,7 @@ impl OpenRun<'_> {
         Ok(())
     }
 
-    /// Goes as far as it can without a person. A plan that only reads needs no approval.
+    /// Goes as far as it can without a person. What the policy allows needs no approval.
     pub fn advance(&mut self) -> Result<RunView> {
         self.go_on(None, Vec::new())
     }
@@ -161,7 +161,13 @@ impl OpenRun<'_> {
             );
             return Err(changed.help("put its table in intentc.toml back as it was, and resume again").into());
         }
-        let approver = approver.or((!proposal.plan.writes()).then_some(POLICY));
+        let is_unasked = self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
+        let approver = approver.or(is_unasked.then_some(POLICY));
+        // Before the approval is used up, so that a tool that is down does not cost it.
+        if approver.is_some() || begun.is_some() || store.unused_approval(compiled.proposal_hash)?.is_some() {
+            let mut operations = proposal.plan.vocabulary.operations().iter();
+            operations.try_for_each(|(op, operation)| workspace.confirm(self.backend, op, operation))?;
+        }
         let Some(approval) = store.use_approval(&self.id, compiled.proposal_hash, approver)? else {
             let awaits_approval = Some(compiled.proposal_hash);
             return Ok(RunView { awaits_approval, ..self.rest(RunStatus::Waiting, None)? });
@@ -257,7 +263,7 @@ impl OpenRun<'_> {
             let fault = step.fault.as_ref()?;
             Some(Diagnostic::error(&fault.code, format!("`{}` failed: {}", step.label, fault.message)))
         });
-        let diagnostics = submission.faults.iter().cloned().chain(faults).collect();
+        let diagnostics = submission.faults.iter().cloned().chain(faults).chain(report.iter().flat_map(super::paging::warnings)).collect();
         let questions = match &report {
             _ if status != RunStatus::Waiting => Vec::new(),
             Some(report) => Question::of_run(&self.id, report),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
-use intentc_ir::{Context, EntityAnswer, Intent, Vocabulary};
+use intentc_ir::{Context, EntityAnswer, Intent, Role, Turn, Vocabulary};
 use intentc_parse::Parse;
 use intentc_run::Proposal;
 use intentc_store::SubmissionRow;
@@ -50,6 +50,9 @@ pub struct Request {
     /// The questions of `parse` to which a person said yes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub confirmed: Vec<usize>,
+    /// The earlier rounds of this request, whose results are in the context.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rounds: Vec<super::Round>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +112,14 @@ impl Submission {
 
     pub fn request(&self) -> Option<&Request> {
         if let Origin::Request(request) = &self.origin { Some(request) } else { None }
+    }
+
+    /// The context as validation sees it: with the person's own words, by which a literal can be trusted.
+    pub(super) fn full_context(&self) -> Context {
+        let mut context = self.context.clone();
+        let said = self.request().into_iter().flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]));
+        context.turns.extend(said.map(|text| Turn { role: Role::User, text: text.clone() }));
+        context
     }
 
     /// Empty if the text is not an intent.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash};
-use intentc_ir::{Arguments, Context, Effect, EntityAnswer, Intent, Limits, Plan, compile, entity_queries, validate};
+use intentc_ir::{Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate};
 use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal};
 
 use super::submission::VERSION;
@@ -108,7 +108,7 @@ impl Workspace {
         if lookups == Lookups::Make && intent.steps.len() <= limits.steps {
             submission.entities = self.look_up(&intent, &given.context)?;
         }
-        let valid = match validate(intent, vocabulary, &given.context, &submission.entities, limits) {
+        let valid = match validate(intent, vocabulary, &submission.full_context(), &submission.entities, limits) {
             Ok(valid) => valid,
             Err(faults) => return Ok((Stage::Validation, faults)),
         };
@@ -142,14 +142,23 @@ impl Workspace {
         bound.collect()
     }
 
+    /// Makes sure that the tool is there, and is still what the vocabulary describes.
+    pub(super) fn confirm(&self, backend: &dyn Backend, op: &str, operation: &Operation) -> Result<()> {
+        backend.confirm(op, operation).map_err(|failure| match failure.kind {
+            FailureKind::Refused => Diagnostic::error("tool-changed", failure.message).into(),
+            _ => Error::environment(Diagnostic::error("tool-unavailable", format!("`{op}`: {failure}"))),
+        })
+    }
+
     fn look_up(&self, intent: &Intent, context: &Context) -> Result<Vec<EntityAnswer>> {
         let vocabulary = self.vocabulary()?;
         let mut answers = Vec::new();
         for query in entity_queries(intent, vocabulary, context) {
             let operation = &vocabulary.operations()[&query.op];
-            if self.backends.identity(operation).is_none() {
+            if self.backends.identity(operation).is_none() || self.config.policy.ask.contains(&query.op) {
                 continue;
             }
+            self.confirm(&self.backends, &query.op, operation)?;
             let missing =
                 match self.backends.call(&Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }) {
                     Ok(found) => found.is_null().then(|| "null".to_owned()),

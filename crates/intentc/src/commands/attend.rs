@@ -7,7 +7,16 @@ use crate::reply::Reply;
 use crate::{Options, interrupts, show, terminal};
 
 /// `view` is where the run stands, if the caller has already moved it.
-pub fn attend(mut run: OpenRun, view: Option<RunView>, options: &Options) -> Result<Reply> {
+pub fn attend(mut run: OpenRun, mut view: Option<RunView>, options: &Options) -> Result<Reply> {
+    let mut earlier = Vec::new();
+    loop {
+        let view = attend_round(&mut run, view.take(), options)?;
+        let Some(next) = run.next_round(&view)? else { return Ok(show::run::reply(view, &run.submission, &earlier)) };
+        earlier.push((view, std::mem::replace(&mut run, next).submission));
+    }
+}
+
+fn attend_round(run: &mut OpenRun, view: Option<RunView>, options: &Options) -> Result<RunView> {
     let mut view = view.map_or_else(|| interrupts::deferred(|| run.advance()), Ok)?;
     loop {
         let own_question =
@@ -35,5 +44,5 @@ pub fn attend(mut run: OpenRun, view: Option<RunView>, options: &Options) -> Res
             _ => break,
         };
     }
-    Ok(show::run::reply(view, &run.submission))
+    Ok(view)
 }

@@ -47,7 +47,7 @@ pub enum Command {
     Why(why::Args),
     Replay(replay::Args),
     Diff(diff::Args),
-    /// List, check or extend the vocabulary
+    /// List, check, extend or import the vocabulary
     #[command(subcommand)]
     Vocab(vocab::Command),
     /// Import, list, lint and accept requirements
@@ -84,7 +84,7 @@ impl Command {
             Command::Why(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
-            Command::Vocab(command) => command.run(),
+            Command::Vocab(command) => command.run(options),
             Command::Requirements(command) => command.run(),
             Command::Contract(command) => command.run(),
             Command::Plan(args) => args.run(),

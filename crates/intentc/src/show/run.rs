@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::{indented, one_line, submission, table};
 use crate::reply::{Exit, Reply};
 
-pub fn reply(view: RunView, submission: &Submission) -> Reply {
+/// `earlier` holds the rounds of the same request that this command ran before.
+pub fn reply(view: RunView, submission: &Submission, earlier: &[(RunView, Submission)]) -> Reply {
     let exit = match view.status {
         RunStatus::Succeeded => Exit::Done,
         RunStatus::Waiting | RunStatus::Running | RunStatus::Interrupted => Exit::Waiting,
@@ -16,10 +17,14 @@ pub fn reply(view: RunView, submission: &Submission) -> Reply {
         RunStatus::Failed | RunStatus::Refused | RunStatus::Declined => Exit::Refused,
     };
     let compiled = submission.runnable();
+    let rounds = earlier.iter().map(|(view, submission)| (view, submission)).chain([(&view, submission)]);
+    let steps: Vec<Value> =
+        rounds.flat_map(|(view, submission)| steps_json(view.report.as_ref(), submission)).collect();
     let members = json!({
         "run": view.id,
         "status": view.status,
-        "steps": steps_json(view.report.as_ref(), submission),
+        "steps": steps,
+        "rounds": submission.request().map_or(&[][..], |request| &request.rounds),
         "hash": compiled.map(|compiled| compiled.proposal_hash),
         "intent": compiled.map(|compiled| compiled.intent_hash),
         "plan": compiled.map(|compiled| compiled.plan_hash),
@@ -42,10 +47,20 @@ pub fn reply(view: RunView, submission: &Submission) -> Reply {
         (None, Some(compiled)) if view.awaits_approval.is_some() => submission::plan(compiled),
         _ => Vec::new(),
     };
-    Reply::new(exit).with(members).saying(lines).noting(view.diagnostics).advising(advice)
+    let read_before = indented(table(
+        earlier.iter().flat_map(|(view, _)| &view.report).flat_map(|report| &report.steps).map(step_row),
+    ));
+    let noted_before = earlier.iter().flat_map(|(view, _)| view.diagnostics.clone());
+    Reply::new(exit)
+        .with(members)
+        .saying(read_before)
+        .saying(lines)
+        .noting(noted_before)
+        .noting(view.diagnostics)
+        .advising(advice)
 }
 
-pub fn steps_json(report: Option<&Report>, submission: &Submission) -> Value {
+pub fn steps_json(report: Option<&Report>, submission: &Submission) -> Vec<Value> {
     let planned = submission.runnable().into_iter().flat_map(|compiled| &compiled.proposal.plan.steps);
     let step = |(index, step): (usize, &intentc_ir::PlanStep)| {
         let mut members = match report.and_then(|report| report.steps.get(index)) {
@@ -53,6 +68,7 @@ pub fn steps_json(report: Option<&Report>, submission: &Submission) -> Value {
             None => json!({ "label": step.label, "op": step.op, "status": StepStatus::NotRun }),
         };
         members["hash"] = json!(step.hash);
+        members["untrusted"] = json!(step.untrusted);
         members
     };
     planned.enumerate().map(step).collect()

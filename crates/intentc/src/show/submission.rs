@@ -16,7 +16,10 @@ pub fn intent(submission: &Submission, out: Option<&Path>) -> Result<Reply> {
     let hash = submission.compiled.as_ref().map(|compiled| compiled.intent_hash);
     let mut reply = verdict(submission).with(json!({ "hash": hash, "steps": intent.shown(), "intent": intent }));
     if let Some(request) = submission.request() {
-        reply = reply.with(json!({ "confidence": request.parse.confidence, "questions": questions }));
+        reply = reply.with(json!({ "confidence": request.parse.confidence, "questions": questions, "continues": request.parse.continues }));
+        reply = reply.saying(
+            request.parse.continues.then(|| "# Only the first round: the rest depends on what these return".to_owned()),
+        );
         let heading =
             (!questions.is_empty() && !intent.steps.is_empty()).then(|| "# A guess, not to be run as it is".to_owned());
         reply = reply

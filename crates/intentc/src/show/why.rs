@@ -56,11 +56,9 @@ pub fn reply(why: &Why) -> Reply {
         Origin::File(name) => lines.push(format!("Read from {name} at {}", submission.at)),
     }
     lines.extend(
-        submission
-            .context
-            .values
-            .iter()
-            .map(|(name, typed)| format!("  context.{name}: {} = {}", typed.ty, typed.value)),
+        submission.context.values.iter().map(|(name, typed)| {
+            format!("  context.{name}: {} = {}", typed.ty, one_line(&typed.value.to_string(), 200))
+        }),
     );
     let others = why.same_intent.iter().filter(|row| row.origin != submission.origin.words()).take(20);
     lines.extend(others.map(|row| format!("The same intent also came from: {}", one_line(&row.origin, 200))));
@@ -142,6 +140,15 @@ fn parsing(request: &Request, at: &str) -> Vec<String> {
     [
         vec![format!("Parsed by {}, with confidence {:.2}", request.model, request.parse.confidence)],
         indented(choices),
+        indented(
+            (!request.parse.shortlist.is_empty()).then(|| format!("shortlist: {}", request.parse.shortlist.join(", "))),
+        ),
+        request
+            .rounds
+            .iter()
+            .rev()
+            .map(|round| format!("After the reads of run {} (provenance {})", round.run, round.provenance.short()))
+            .collect(),
         vec![format!("Request at {at}")],
         indented(request.words.lines().map(str::to_owned).chain(answers)),
     ]

@@ -1,13 +1,17 @@
 //! The real binary, as a user runs it.
 
+mod actions;
 mod approvals;
+mod durability;
 mod false_pass;
 mod governance;
+mod imports;
 mod lifecycle;
 mod misreads;
 mod parcel;
 mod records;
 mod requests;
 mod sandbox;
+mod servers;
 mod shop;
 mod workspace;

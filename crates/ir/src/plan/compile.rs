@@ -16,14 +16,14 @@ pub fn compile(valid: &ValidIntent) -> Plan {
     let mut sequencer = Sequencer::new(valid.intent(), vocabulary);
     let mut reads: HashMap<Hash, usize> = HashMap::new();
     let labels = labels(valid);
-    for ((step, identity), label) in valid.ordered_steps().zip(&labels) {
+    for (((step, identity), label), untrusted) in valid.ordered_steps().zip(&labels).zip(valid.untrusted_operands()) {
         let index = compiler.steps.len();
         let is_read = vocabulary.operations()[&step.op.text].effect == Effect::Read;
         let place = if is_read { *reads.entry(identity).or_insert(index) } else { index };
         if place == index {
             let compiled = compiler.step(step, label, sequencer.follows(&step.op.text));
             compiler.hashes.insert(label, compiled.hash);
-            compiler.steps.push(compiled);
+            compiler.steps.push(PlanStep { untrusted: untrusted.clone(), ..compiled });
             sequencer.push(&step.op.text, index);
         } else {
             compiler.steps[place].merged.push(label.clone());
@@ -96,6 +96,7 @@ impl Compiler<'_> {
         let mut args: IndexMap<_, _> =
             step.args.iter().map(|arg| (arg.name.text.clone(), self.operand(&arg.value))).collect();
         args.sort_by_cached_key(|name, _| params.get_index_of(name));
+        let args = self.with_supplied(&step.op.text, args);
         let needs: BTreeSet<usize> =
             step.mentions().into_iter().filter_map(|name| self.places.get(name).copied()).collect();
         follows.retain(|index| !needs.contains(index));
@@ -112,6 +113,7 @@ impl Compiler<'_> {
             guard: step.guard.as_ref().map(|guard| self.operand(guard)),
             needs: needs.into_iter().collect(),
             follows,
+            untrusted: Vec::new(),
             merged: Vec::new(),
         };
         compiled.hash = compiled.parts(&self.steps).hash(&self.hashes, BTreeSet::new());
@@ -124,6 +126,12 @@ impl Compiler<'_> {
         operand
     }
 
+    fn with_supplied(&self, op: &str, mut args: IndexMap<String, Expr>) -> IndexMap<String, Expr> {
+        let supplied: Vec<_> = self.vocabulary.operations()[op].supplying(|name| args.contains_key(name)).collect();
+        args.extend(supplied.into_iter().map(|(name, supplied)| (name.clone(), supplied.value.clone().erased())));
+        args
+    }
+
     /// How to read again each entity that a precondition of `op` looks at.
     fn lookups(&self, op: &str, args: &IndexMap<String, Expr>) -> Vec<Lookup> {
         let vocabulary = self.vocabulary;
@@ -131,7 +139,7 @@ impl Compiler<'_> {
         let judged: BTreeSet<&str> =
             operation.requires.iter().flat_map(|condition| condition.that.free_names()).collect();
         let lookup = |(name, operand): (&String, &Expr)| {
-            let ty = vocabulary.without_null(&operation.params[name].ty);
+            let ty = vocabulary.without_null(operation.operand_type(name)?);
             let read =
                 if let ExprKind::Name(label) = &operand.kind { self.places.get(label.as_str()).copied() } else { None }
                     .filter(|index| {
@@ -154,17 +162,30 @@ impl Compiler<'_> {
             let is_record = || vocabulary.shapes(&ty).iter().all(|shape| matches!(shape, Type::Record { .. }));
             let (op, args) =
                 resolved.map(again).or_else(by_key).or_else(|| source.filter(|_| is_record()).map(again))?;
-            Some(Lookup { name: name.clone(), op, args, unless_fresh: read })
+            Some(Lookup { name: name.clone(), args: self.with_supplied(&op, args), op, unless_fresh: read })
         };
+        let seen = operation.sees.iter().filter_map(|(name, param)| {
+            let resolver = vocabulary.resolver_for(operation, param)?;
+            let mut id = IndexMap::from([(resolver.param.to_owned(), args.get(param)?.clone())]);
+            let shared = vocabulary.shared_operands(operation, resolver).into_iter();
+            id.extend(shared.filter_map(|name| Some((name.clone(), args.get(name)?.clone()))));
+            Some(Lookup {
+                name: name.clone(),
+                op: resolver.operation.to_owned(),
+                args: self.with_supplied(resolver.operation, id),
+                unless_fresh: None,
+            })
+        });
         args.iter()
             .filter(|(name, operand)| judged.contains(name.as_str()) && operand.constant().is_none())
             .filter_map(lookup)
+            .chain(seen)
             .collect()
     }
 }
 
 fn downgrades(step: &PlanStep, vocabulary: &Vocabulary) -> Vec<Downgrade> {
-    let params = &vocabulary.operations()[&step.op].params;
+    let operation = &vocabulary.operations()[&step.op];
     let of_param = |param: &String| {
         let downgrade = |name: &str| {
             let wire = vocabulary.shapes(&Type::Named(name.to_owned())).into_iter().map(|shape| match shape {
@@ -175,7 +196,12 @@ fn downgrades(step: &PlanStep, vocabulary: &Vocabulary) -> Vec<Downgrade> {
             let to = wire.collect::<Vec<_>>().join(" | ");
             Downgrade { step: step.label.clone(), param: param.clone(), from: name.to_owned(), to }
         };
-        vocabulary.domain_types_in(&params[param].ty).into_iter().map(downgrade).collect::<Vec<_>>()
+        operation
+            .operand_type(param)
+            .into_iter()
+            .flat_map(|ty| vocabulary.domain_types_in(ty))
+            .map(downgrade)
+            .collect::<Vec<_>>()
     };
     step.args.keys().flat_map(of_param).collect()
 }

@@ -50,6 +50,9 @@ pub struct PlanStep {
     /// Reads that let its preconditions see the present.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lookups: Vec<Lookup>,
+    /// Operands that come from an untrusted result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untrusted: Vec<String>,
     /// Labels of equal reads that this one stands for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub merged: Vec<String>,
@@ -58,7 +61,7 @@ pub struct PlanStep {
 /// A read made just before a step's preconditions are judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lookup {
-    /// The operand that its result replaces.
+    /// The operand that its result replaces, or the name under which conditions see it.
     pub name: String,
     pub op: String,
     pub args: IndexMap<String, Expr>,

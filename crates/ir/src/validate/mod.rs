@@ -7,6 +7,7 @@ mod operands;
 mod type_mismatch;
 mod unknown_operation;
 mod unresolved_entity;
+mod untrusted_value;
 mod valid_intent;
 
 use std::collections::HashMap;
@@ -61,7 +62,8 @@ pub fn validate(
     unresolved_entity::check(&subject, entities, &mut faults);
     let order = cycle::order(&subject, &mut faults);
     limits::check_reach(&subject, &order, limits, &mut faults);
+    let untrusted = untrusted_value::check(&subject, &order, &mut faults);
     faults.sort_by_key(|fault| fault.span);
     faults.or(())?;
-    Ok(ValidIntent::new(intent, order, vocabulary, context))
+    Ok(ValidIntent::new(intent, order, untrusted, vocabulary, context))
 }

@@ -39,5 +39,21 @@ fn check_step(subject: &Subject, step: &Step, typer: &mut Typer) {
         let param = subject.operation(step).and_then(|operation| operation.params.get(&arg.name.text));
         typer.check(&arg.value, param.map_or(&Type::Any, |param| &param.ty), &arg.name.text);
     }
+    // What the vocabulary takes from the context must be there, and is reported at the step that needs it.
+    let supplied = subject
+        .operation(step)
+        .into_iter()
+        .flat_map(|operation| operation.supplying(|name| step.args.iter().any(|arg| arg.name.text == name)));
+    for (name, supplied) in supplied {
+        let known = typer.faults.len();
+        typer.check(&supplied.value, &supplied.ty, name);
+        for fault in &mut typer.faults[known..] {
+            fault.message = format!("`{}` takes `{name}` from `{}`: {}", step.op.text, supplied.value, fault.message);
+            (fault.span, fault.help) = (
+                Some(step.op.span),
+                Some("give it with `--set NAME=VALUE`, or under [context] in intentc.toml".to_owned()),
+            );
+        }
+    }
     step.guard.iter().for_each(|guard| typer.boolean(guard));
 }

@@ -57,21 +57,45 @@ fn located(intent: &Intent, vocabulary: &Vocabulary, context: &Context) -> Vec<(
             let fits = vocabulary.faults_of(expr, &operation.params.get(param)?.ty, param, &types).is_empty();
             expr.evaluate(&scope).ok().filter(|_| fits)
         };
+        let is_certain = step.guard.is_none() && step.fan_out.is_none() && literals(step).is_disjoint(&written);
+        // A read is asked what its step will ask it, with whatever the vocabulary supplies.
+        let query = |op: &str, mut args: Arguments| {
+            let read = &vocabulary.operations()[op];
+            let supplied: Vec<_> = read.supplying(|name| args.contains_key(name)).collect();
+            for (name, supplied) in supplied {
+                args.insert(name.clone(), supplied.value.evaluate(&scope).ok()?);
+            }
+            Some(EntityQuery { op: op.to_owned(), args })
+        };
+        for arg in
+            step.args.iter().filter(|arg| is_certain && operation.sees.values().any(|param| *param == arg.name.text))
+        {
+            let id = vocabulary.resolver_for(operation, &arg.name.text).zip(known(&arg.value, &arg.name.text));
+            let asked = id.and_then(|(resolver, id)| {
+                let mut args = Arguments::from_iter([(resolver.param.to_owned(), id)]);
+                for name in vocabulary.shared_operands(operation, resolver) {
+                    let value =
+                        match (step.args.iter().find(|arg| arg.name.text == *name), operation.supplied.get(name)) {
+                            (Some(arg), _) => known(&arg.value, name)?,
+                            (None, Some(supplied)) => supplied.value.evaluate(&scope).ok()?,
+                            (None, None) => continue,
+                        };
+                    args.insert(name.clone(), value);
+                }
+                query(resolver.operation, args)
+            });
+            queries.extend(asked.map(|query| (query, arg.value.span)));
+        }
         if operation.effect.writes() {
             written.extend(literals(step));
-        } else if operation.resolves
-            && step.guard.is_none()
-            && step.fan_out.is_none()
-            && literals(step).is_disjoint(&written)
-        {
+        } else if operation.resolves && is_certain {
             let args: Option<Arguments> =
                 step.args.iter().map(|arg| Some((arg.name.text.clone(), known(&arg.value, &arg.name.text)?))).collect();
             let complete = |args: &Arguments| {
                 operation.params.iter().all(|(name, param)| param.optional || args.contains_key(name))
             };
             queries.extend(
-                args.filter(complete)
-                    .map(|args| (EntityQuery { op: step.op.text.clone(), args }, step.args[0].value.span)),
+                args.filter(complete).and_then(|args| Some((query(&step.op.text, args)?, step.args[0].value.span))),
             );
         }
     }

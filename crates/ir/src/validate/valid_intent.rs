@@ -15,11 +15,19 @@ pub struct ValidIntent {
     intent: Intent,
     /// Each step's index and identity, such that a step comes after those that it needs.
     order: Vec<(usize, Hash)>,
+    /// For each step, its operands that come from an untrusted result.
+    untrusted: Vec<Vec<String>>,
     vocabulary: Vocabulary,
 }
 
 impl ValidIntent {
-    pub(super) fn new(intent: Intent, order: Vec<usize>, vocabulary: &Vocabulary, context: &Context) -> ValidIntent {
+    pub(super) fn new(
+        intent: Intent,
+        order: Vec<usize>,
+        untrusted: Vec<Vec<String>>,
+        vocabulary: &Vocabulary,
+        context: &Context,
+    ) -> ValidIntent {
         let vocabulary = relevant(&intent, vocabulary, context);
         let writes = |index: &usize| vocabulary.operations()[&intent.steps[*index].op.text].effect.writes();
         let mut sequencer = Sequencer::new(&intent, &vocabulary);
@@ -41,7 +49,12 @@ impl ValidIntent {
                 last_write = Some(index);
             }
         }
-        ValidIntent { order: order.into_iter().map(|index| (index, identities[&index])).collect(), intent, vocabulary }
+        ValidIntent {
+            order: order.into_iter().map(|index| (index, identities[&index])).collect(),
+            intent,
+            untrusted,
+            vocabulary,
+        }
     }
 
     pub fn intent(&self) -> &Intent {
@@ -63,6 +76,11 @@ impl ValidIntent {
                 self.intent.inputs.iter().map(|input| (input.name.text.as_str(), json!(input.ty))).collect();
         }
         Hash::of("intent", VERSION, &content)
+    }
+
+    /// In the order of [`ValidIntent::ordered_steps`].
+    pub(crate) fn untrusted_operands(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.order.iter().map(|(index, _)| &self.untrusted[*index])
     }
 
     pub(crate) fn ordered_steps(&self) -> impl Iterator<Item = (&Step, Hash)> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
 
 use super::{Condition, Effect, Extension, Operation, Vocabulary};
-use crate::expr::{Function, Typer};
+use crate::expr::{CONTEXT, Function, Typer, is_label};
 use crate::scanner::{MAX_NESTING, is_word};
 use crate::types::BUILT_IN;
 use crate::{Type, TypeDef};
@@ -175,8 +175,12 @@ impl Check<'_> {
         for (param, field) in &operation.params {
             self.ty(&["operations", name, "params", param], &field.ty);
         }
+        for (param, supplied) in &operation.supplied {
+            self.ty(&["operations", name, "supplied", param], &supplied.ty);
+        }
         self.ty(&at("returns"), &operation.returns);
         if self.faults.len() == faults_before {
+            self.operands(name, operation);
             self.conditions(name, operation);
         }
         if name.is_empty() {
@@ -209,9 +213,71 @@ impl Check<'_> {
             .iter()
             .flat_map(|says| says.split('{').skip(1))
             .filter_map(|rest| Some(rest.split_once('}')?.0));
-        for unknown in placeholders.filter(|param| !operation.params.contains_key(*param)) {
+        for unknown in placeholders.filter(|param| operation.operand_type(param).is_none()) {
             let help = did_you_mean(unknown, operation.params.keys().map(String::as_str));
             self.refuse(&at("says"), &format!("there is no parameter `{unknown}`"), help);
+        }
+    }
+
+    /// What `supplied`, `protected` and `sees` say of the operands.
+    fn operands(&mut self, name: &str, operation: &Operation) {
+        // The context's type is known only when an intent is validated.
+        let context = HashMap::from([(CONTEXT.to_owned(), None)]);
+        for (param, supplied) in &operation.supplied {
+            let path = ["operations", name, "supplied", param, "value"];
+            for fault in self.vocabulary.faults_of(&supplied.value, &supplied.ty, param, &context) {
+                self.report(&path, fault);
+            }
+            if operation.params.get(param).is_some_and(|declared| !declared.optional || declared.ty != supplied.ty) {
+                self.refuse(
+                    &path[..4],
+                    &format!("`{param}` has a default"),
+                    "make it optional, and give both one type",
+                );
+            }
+        }
+        for (key, param) in operation
+            .protected
+            .iter()
+            .map(|param| ("protected", param))
+            .chain(operation.sees.values().map(|param| ("sees", param)))
+        {
+            if operation.operand_type(param).is_none() {
+                let help = did_you_mean(param, operation.params.keys().map(String::as_str));
+                self.refuse(&["operations", name, key], &format!("there is no parameter `{param}`"), help);
+            }
+        }
+        for (entity, param) in operation.sees.iter().filter(|(_, param)| operation.operand_type(param).is_some()) {
+            let path = ["operations", name, "sees", entity];
+            if !is_label(entity) || entity == "result" || operation.operand_type(entity).is_some() {
+                self.refuse(
+                    &path,
+                    &format!("`{entity}` cannot name an entity here"),
+                    "choose a word that no parameter has",
+                );
+            } else if let Some(resolver) = self.vocabulary.resolver_for(operation, param) {
+                let read = &self.vocabulary.operations[resolver.operation];
+                let fixed = |operation: &Operation, name: &str| {
+                    let supplied = operation.supplied.get(name).filter(|_| !operation.params.contains_key(name));
+                    supplied.map(|supplied| supplied.value.clone().erased())
+                };
+                for shared in self.vocabulary.shared_operands(operation, resolver) {
+                    if fixed(read, shared).is_some_and(|value| Some(value) != fixed(operation, shared)) {
+                        let message = format!(
+                            "`{}` has a fixed `{shared}`, so it may find another `{entity}`",
+                            resolver.operation
+                        );
+                        self.refuse(
+                            &path,
+                            &message,
+                            format!("fix `{shared}` to the same value here, or make it a default there"),
+                        );
+                    }
+                }
+            } else {
+                let help = "give it a domain type, and mark the read that takes that type with `resolves = true`";
+                self.refuse(&path, &format!("no read resolves `{param}`"), help);
+            }
         }
     }
 
@@ -222,6 +288,14 @@ impl Check<'_> {
         };
         let mut names: HashMap<_, _> =
             operation.params.iter().map(|(name, field)| (name.clone(), Some(seen(field)))).collect();
+        names.extend(operation.supplied.iter().map(|(name, supplied)| (name.clone(), Some(supplied.ty.clone()))));
+        for (entity, param) in &operation.sees {
+            let may_be_absent = !operation.supplied.contains_key(param)
+                && operation.params.get(param).is_some_and(|param| param.optional);
+            let found = self.vocabulary.resolver_for(operation, param).map(|resolver| resolver.entity.clone());
+            names
+                .insert(entity.clone(), found.map(|ty| if may_be_absent { Type::union([ty, Type::Null]) } else { ty }));
+        }
         self.each_condition(name, "requires", &operation.requires, &names);
         if names.insert("result".to_owned(), Some(operation.returns.clone())).is_some() && !operation.ensures.is_empty()
         {

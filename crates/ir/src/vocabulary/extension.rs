@@ -47,11 +47,14 @@ impl Extension {
     }
 
     /// Points `fault` at the key or item `path` of the file. A span that it has already is one inside that string.
-    pub(super) fn locate(&self, fault: Diagnostic, path: &[&str]) -> Diagnostic {
+    pub fn locate(&self, fault: Diagnostic, path: &[&str]) -> Diagnostic {
         let Some(source) = &self.source else { return fault };
         let place = DeTable::parse(source.text()).ok().and_then(|root| find(&DeValue::Table(root.into_inner()), path));
         let span = match (place, fault.span) {
-            (Some(outer), Some(inner)) if is_plain_string(&source.text()[outer.start..outer.end]) => {
+            (Some(outer), Some(inner))
+                if is_plain_string(&source.text()[outer.start..outer.end])
+                    && outer.start + 1 + inner.end < outer.end =>
+            {
                 Span { start: outer.start + 1 + inner.start, end: outer.start + 1 + inner.end }
             }
             (place, _) => place.unwrap_or_default(),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::types::Table;
-use crate::{Field, Type};
+use crate::{Expr, Field, Type};
 pub use condition::Condition;
 pub use extension::Extension;
 
@@ -71,7 +71,19 @@ pub struct Operation {
     pub resolves: bool,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub params: IndexMap<String, Field>,
+    /// Operands that the vocabulary gives. One that is also in `params` is a default; any other is fixed.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub supplied: IndexMap<String, Supplied>,
+    /// Parameters that refuse a value from an untrusted result.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub protected: BTreeSet<String>,
     pub returns: Type,
+    /// Its result may hold what strangers wrote.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
+    /// Entities that its conditions see, each by the parameter that holds its id.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub sees: IndexMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requires: Vec<Condition>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -86,9 +98,29 @@ pub struct Operation {
     pub call: Option<Value>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Supplied {
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// An expression of literals and `context`.
+    pub value: Expr,
+}
+
 impl Operation {
     fn types(&self) -> impl Iterator<Item = &Type> {
-        self.params.values().map(|param| &param.ty).chain([&self.returns])
+        let supplied = self.supplied.values().map(|supplied| &supplied.ty);
+        self.params.values().map(|param| &param.ty).chain(supplied).chain([&self.returns])
+    }
+
+    /// The type of a parameter, or of an operand that is fixed.
+    pub fn operand_type(&self, name: &str) -> Option<&Type> {
+        self.params.get(name).map(|param| &param.ty).or_else(|| Some(&self.supplied.get(name)?.ty))
+    }
+
+    /// The operands that the vocabulary gives to a step for which `is_given` says what it gives itself.
+    pub(crate) fn supplying(&self, is_given: impl Fn(&str) -> bool) -> impl Iterator<Item = (&String, &Supplied)> {
+        self.supplied.iter().filter(move |(name, _)| !(self.params.contains_key(*name) && is_given(name)))
     }
 }
 
@@ -120,6 +152,32 @@ impl Vocabulary {
     /// The first read that gives an `entity` for its id.
     pub fn resolver_of(&self, entity: &Type) -> Option<Resolver<'_>> {
         self.resolvers().find(|resolver| self.unalias(resolver.entity) == self.unalias(entity))
+    }
+
+    /// The first read that resolves the id in the operand `param` of `operation`.
+    pub(crate) fn resolver_for(&self, operation: &Operation, param: &str) -> Option<Resolver<'_>> {
+        let id = self.unalias(operation.operand_type(param)?);
+        self.resolvers().find(|resolver| matches!(id, Type::Named(_)) && self.unalias(resolver.id) == id)
+    }
+
+    /// The operands besides the id that `operation` has in common with `resolver`, such as the repository of an issue.
+    /// A lookup that did not pass them on would show a condition another entity than the one that is acted on.
+    pub(crate) fn shared_operands<'a>(&'a self, operation: &'a Operation, resolver: Resolver<'a>) -> Vec<&'a String> {
+        let read = &self.operations[resolver.operation];
+        let is_shared = |name: &&String| {
+            let types = operation.operand_type(name).zip(read.operand_type(name));
+            *name != resolver.param && types.is_some_and(|(ours, theirs)| self.comparable_operands(ours, theirs))
+        };
+        let fixed = read.supplied.keys().filter(|name| !read.params.contains_key(*name));
+        read.params.keys().chain(fixed).filter(is_shared).collect()
+    }
+
+    /// Closed sets with no member in common, such as the `method`s of two tools, say nothing of each other.
+    fn comparable_operands(&self, a: &Type, b: &Type) -> bool {
+        match (self.underlying(a), self.underlying(b)) {
+            (Type::Enum(a), Type::Enum(b)) => a.iter().any(|value| b.contains(value)),
+            _ => self.comparable(a, b),
+        }
     }
 
     /// The field in which an entity carries the id that `resolver` takes.
@@ -160,6 +218,14 @@ impl Vocabulary {
         operations: &BTreeSet<&str>,
         types: impl Iterator<Item = &'a Type>,
     ) -> Vocabulary {
+        // An operation is admitted only with the resolvers of the entities that it sees, and those may see others.
+        let mut operations: BTreeSet<&str> = operations.clone();
+        let mut pending: Vec<&str> = operations.iter().copied().collect();
+        while let Some(name) = pending.pop() {
+            let Some(operation) = self.operations.get(name) else { continue };
+            let resolvers = operation.sees.values().filter_map(|param| self.resolver_for(operation, param));
+            pending.extend(resolvers.map(|resolver| resolver.operation).filter(|name| operations.insert(name)));
+        }
         // They keep their order, which decides between two resolvers.
         let used = || self.operations.iter().filter(|(name, _)| operations.contains(name.as_str()));
         let names = self.reachable(used().flat_map(|(_, operation)| operation.types()).chain(types));

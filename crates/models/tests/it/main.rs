@@ -1,3 +1,5 @@
+mod endpoint;
+mod llama_server;
 mod local;
 mod passes;
 mod tokens;

@@ -28,7 +28,7 @@ impl Machine<'_> {
         // An entity counts by its id alone, since the write in doubt may itself have changed the rest of it.
         let identifying = command.args.iter().map(|(name, value)| {
             let key =
-                vocabulary.resolver_of(&operation.params[name].ty).and_then(|resolver| vocabulary.key_field(resolver));
+                operation.operand_type(name).and_then(|ty| vocabulary.resolver_of(ty)).and_then(|resolver| vocabulary.key_field(resolver));
             (name.clone(), key.and_then(|key| value.get(key)).unwrap_or(value).clone())
         });
         Some(Claim {

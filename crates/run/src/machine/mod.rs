@@ -78,6 +78,8 @@ enum Phase {
 struct Task {
     item: Value,
     args: Arguments,
+    /// Entities that its conditions see, and that are not sent.
+    seen: Arguments,
     state: TaskState,
     attempts: u32,
     /// An attempt may have taken effect, so preconditions are not judged again.

@@ -32,12 +32,13 @@ impl Scope for StepScope<'_> {
 pub(super) struct ConditionScope<'a> {
     pub operation: &'a Operation,
     pub args: &'a Arguments,
+    pub seen: &'a Arguments,
     pub result: Option<&'a Value>,
 }
 
 impl Scope for ConditionScope<'_> {
     fn get(&self, name: &str) -> Option<&Value> {
         let left_out = || self.operation.params.get(name).map(|param| param.default.as_ref().unwrap_or(&Value::Null));
-        self.result.filter(|_| name == "result").or_else(|| self.args.get(name)).or_else(left_out)
+        self.result.filter(|_| name == "result").or_else(|| self.args.get(name)).or_else(|| self.seen.get(name)).or_else(left_out).or_else(|| self.operation.sees.get(name).map(|_| &Value::Null))
     }
 }

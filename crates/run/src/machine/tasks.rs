@@ -1,7 +1,7 @@
 //! One call's life: guard, operands, lookups, preconditions, the call, its result and its postconditions.
 
 use intentc_base::shorten;
-use intentc_ir::{Arguments, Condition, Effect, Expr};
+use intentc_ir::{Arguments, Condition, Effect, Expr, Type};
 use serde_json::Value;
 
 use super::scope::{ConditionScope, StepScope};
@@ -28,7 +28,7 @@ impl Machine<'_> {
         let (vocabulary, scope) = (&self.plan.vocabulary, self.scope(call));
         let operand = |(name, expr): (&String, &Expr)| {
             let value = expr.evaluate(&scope).map_err(|fault| self.halt_for(call, fault))?;
-            let fits = vocabulary.conform(&value, &vocabulary.operations()[op].params[name].ty);
+            let fits = vocabulary.conform(&value, vocabulary.operations()[op].operand_type(name).unwrap_or(&Type::Any));
             fits.map_err(|misfit| Fault::new("bad-operand", misfit.explain(name)))?;
             Ok((name.clone(), value))
         };
@@ -82,7 +82,7 @@ impl Machine<'_> {
     ) -> Result<(), Fault> {
         let operation = self.plan.operation(&self.plan.steps[call.step]);
         for Condition { that, otherwise } in conditions {
-            let verdict = that.holds(&ConditionScope { operation, args: &self.task(call).args, result });
+            let verdict = that.holds(&ConditionScope { operation, args: &self.task(call).args, seen: &self.task(call).seen, result });
             let judgement = Judgement { condition: format!("{keyword} {that}"), held: verdict == Ok(true) };
             let judged = &mut self.steps[call.step].conditions;
             judged.extend(Some(judgement).filter(|judgement| !judged.contains(judgement)));
@@ -122,7 +122,8 @@ impl Machine<'_> {
             .map_err(|misfit| Fault::new("bad-result", misfit.explain("result")));
         if let Some(index) = call.lookup {
             checked?;
-            self.task_mut(call).args.insert(step.lookups[index].name.clone(), result.clone());
+            let (name, task) = (&step.lookups[index].name, self.task_mut(call));
+            if step.args.contains_key(name) { &mut task.args } else { &mut task.seen }.insert(name.clone(), result.clone());
             return self.look_up_from(CallId { lookup: None, ..call }, index + 1);
         }
         checked = checked.and_then(|()| self.judge(call, "ensures", &operation.ensures, Some(result)));

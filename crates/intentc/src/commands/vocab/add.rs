@@ -25,6 +25,6 @@ impl Args {
             None => "The vocabulary has all of this already.".to_owned(),
         };
         let members = json!({ "file": added.file, "operations": added.operations, "types": added.types });
-        Ok(Reply::new(Exit::Done).with(members).saying([said]).noting(workspace.vocabulary_warnings()?))
+        Ok(Reply::new(Exit::Done).with(members).saying([said]).noting(workspace.backend_warnings(None)?))
     }
 }

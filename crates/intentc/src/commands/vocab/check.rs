@@ -3,7 +3,7 @@ use intentc_engine::{Result, Workspace};
 use crate::reply::{Exit, Reply};
 use crate::show::counted;
 
-/// Check that the vocabulary's types and conditions are consistent
+/// Check that the vocabulary's types and conditions are consistent, and suggest overlay entries
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -13,7 +13,8 @@ impl Args {
         let (operations, types) =
             (counted(vocabulary.operations().len(), "operation"), counted(vocabulary.types().len(), "type"));
         Ok(Reply::new(Exit::Done)
-            .noting(workspace.vocabulary_warnings()?)
+            .noting(workspace.backend_warnings(None)?)
+            .noting(workspace.overlay_suggestions()?)
             .advising([format!("Consistent: {operations}, {types}.")]))
     }
 }

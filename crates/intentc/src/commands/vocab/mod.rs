@@ -1,5 +1,6 @@
 mod add;
 mod check;
+mod import;
 mod list;
 
 use intentc_engine::Result;
@@ -11,14 +12,16 @@ pub enum Command {
     List(list::Args),
     Check(check::Args),
     Add(add::Args),
+    Import(import::Args),
 }
 
 impl Command {
-    pub fn run(self) -> Result<Reply> {
+    pub fn run(self, options: &crate::Options) -> Result<Reply> {
         let mut workspace = super::workspace()?;
         match self {
             Command::List(args) => args.run(&workspace),
             Command::Check(args) => args.run(&workspace),
+            Command::Import(args) => args.run(&workspace, options),
             Command::Add(args) => args.run(&mut workspace),
         }
     }

@@ -1,0 +1,60 @@
+//! Secrets come from the environment, and are struck from whatever a tool says back.
+
+use base64::Engine;
+use intentc_run::Failure;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+/// A shorter value would be found by chance in honest results, and striking it would falsify them.
+const SHORTEST: usize = 6;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Default)]
+pub(crate) struct Secrets {
+    /// Longest first, so that none is left half struck.
+    spellings: Vec<String>,
+}
+
+impl Secrets {
+    /// The value of an environment variable, which is from now on struck out.
+    pub fn read(&mut self, variable: &str) -> Result<String, Failure> {
+        let value = std::env::var(variable).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        let value = value.ok_or_else(|| Failure::unavailable(format!("the environment variable {variable} is not set")))?;
+        self.add(&value);
+        Ok(value)
+    }
+
+    /// Also strikes out the spellings in which a tool is likely to echo it.
+    pub fn add(&mut self, secret: &str) {
+        if secret.len() >= SHORTEST {
+            let escaped = Value::from(secret).to_string();
+            let in_url = utf8_percent_encode(secret, RESERVED).to_string();
+            let encoded = base64::engine::general_purpose::STANDARD_NO_PAD.encode(secret);
+            self.spellings.extend([secret.to_owned(), escaped[1..escaped.len() - 1].to_owned(), in_url, encoded]);
+            self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+        }
+    }
+
+    pub fn strike(&self, text: &str) -> String {
+        self.spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "[secret]"))
+    }
+
+    /// Every backend's answer goes through here.
+    pub fn strike_outcome(&self, outcome: Result<Value, Failure>) -> Result<Value, Failure> {
+        match outcome {
+            _ if self.spellings.is_empty() => outcome,
+            Ok(value) => Ok(self.strike_value(value)),
+            Err(failure) => Err(Failure { message: self.strike(&failure.message), ..failure }),
+        }
+    }
+
+    fn strike_value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.strike(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.strike_value(item)).collect(),
+            Value::Object(members) => members.into_iter().map(|(key, value)| (self.strike(&key), self.strike_value(value))).collect(),
+            Value::Number(number) if self.spellings.contains(&number.to_string()) => "[secret]".into(),
+            other => other,
+        }
+    }
+}
