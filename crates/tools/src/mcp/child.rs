@@ -1,0 +1,103 @@
+//! A server that we start, and its three streams.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use intentc_run::Failure;
+use rmcp::RoleClient;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::transport::child_process::process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessGroup};
+use serde::Deserialize;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::{Mutex, watch};
+use tokio::time::timeout;
+
+const BUFFER: usize = 64 << 10;
+/// How long a server has to exit by itself once its input is closed.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub type Pipes = AsyncRwTransport<RoleClient, DuplexStream, ChildStdin>;
+
+pub struct Child {
+    process: Mutex<Box<dyn ChildWrapper>>,
+    stderr: watch::Receiver<Vec<u8>>,
+    overflowed: Arc<AtomicBool>,
+}
+
+impl Child {
+    /// Must be called inside a runtime. The server has a process group of its own, so Ctrl-C lets its call finish.
+    pub fn start(program: &str, args: &[String], root: &Path, limit: usize) -> Result<(Child, Pipes), Failure> {
+        let not_started = |cause: std::io::Error| Failure::unavailable(format!("cannot start `{program}`: {cause}"));
+        let mut command = Command::new(program);
+        command.args(args).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn().map_err(not_started)?;
+        let piped = "all three streams are piped";
+        let (stdin, stdout) = (process.stdin().take().expect(piped), process.stdout().take().expect(piped));
+        let (tail, stderr) = watch::channel(Vec::new());
+        tokio::spawn(keep_end(process.stderr().take().expect(piped), tail));
+        let (messages, sink) = tokio::io::duplex(BUFFER);
+        let overflowed = Arc::new(AtomicBool::new(false));
+        tokio::spawn(pass_messages(stdout, sink, limit, overflowed.clone()));
+        let pipes = AsyncRwTransport::new(messages, stdin).with_max_line_length(usize::MAX);
+        Ok((Child { process: Mutex::new(process), stderr, overflowed }, pipes))
+    }
+
+    pub fn overflowed(&self) -> bool {
+        self.overflowed.load(Ordering::SeqCst)
+    }
+
+    /// The end of its standard error, after a moment in which a server that is dying can finish it.
+    pub async fn last_words(&self) -> Vec<u8> {
+        let mut stderr = self.stderr.clone();
+        drop(timeout(Duration::from_millis(500), async { while stderr.changed().await.is_ok() {} }).await);
+        self.stderr.borrow().clone()
+    }
+
+    /// Its input must have been closed.
+    pub async fn end(&self) {
+        let mut process = self.process.lock().await;
+        if timeout(GRACE, process.wait()).await.is_err() {
+            drop(timeout(GRACE, Box::into_pin(process.kill())).await);
+        }
+    }
+}
+
+async fn keep_end(mut stderr: ChildStderr, tail: watch::Sender<Vec<u8>>) {
+    let mut chunk = vec![0; BUFFER];
+    while let Ok(read @ 1..) = stderr.read(&mut chunk).await {
+        tail.send_modify(|tail| {
+            tail.extend(&chunk[..read]);
+            tail.drain(..tail.len().saturating_sub(BUFFER));
+        });
+    }
+}
+
+/// Leaves out what is not JSON-RPC. The SDK would answer a JSON log line with an error, which the server might log.
+async fn pass_messages(stdout: ChildStdout, mut sink: DuplexStream, limit: usize, overflowed: Arc<AtomicBool>) {
+    let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
+    while let Ok(1..) = (&mut stdout).take((limit as u64).saturating_add(1)).read_until(b'\n', &mut line).await {
+        if line.last() != Some(&b'\n') {
+            if line.len() > limit {
+                return overflowed.store(true, Ordering::SeqCst);
+            }
+            line.push(b'\n');
+        }
+        if is_json_rpc(&line) && sink.write_all(&line).await.is_err() {
+            return;
+        }
+        line.clear();
+    }
+}
+
+fn is_json_rpc(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Envelope {
+        jsonrpc: String,
+    }
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    serde_json::from_slice::<Envelope>(line).is_ok_and(|envelope| envelope.jsonrpc == "2.0")
+}
