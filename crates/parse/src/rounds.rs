@@ -89,12 +89,14 @@ pub(crate) fn is_opaque(operation: &Operation, vocabulary: &Vocabulary) -> bool 
     !operation.effect.writes() && !operation.resolves && operation.returns.names().iter().all(is_alias)
 }
 
-/// Whether the call holds a value that the model wrote itself, and that is nowhere in `said`.
-pub(crate) fn has_unsaid_value(call: &Call, said: &str) -> bool {
+/// The probability of the least likely value that the model wrote itself and that is nowhere in `said`, if there is one.
+pub(crate) fn weakest_unsaid(call: &Call, said: &str) -> Option<f64> {
     let constants =
         call.operands.iter().filter(|operand| operand.expr.as_ref().is_some_and(|expr| expr.free_names().is_empty()));
-    let mut values = constants.flat_map(|operand| &operand.values);
-    values.any(|value| matches!(value.basis, Basis::Prose | Basis::Exact) && !said.contains(&value.choice.chosen))
+    (constants.flat_map(|operand| &operand.values))
+        .filter(|value| matches!(value.basis, Basis::Prose | Basis::Exact) && !said.contains(&value.choice.chosen))
+        .map(|value| value.choice.probability)
+        .reduce(f64::min)
 }
 
 /// How many of the first calls are reads whose results the model must see before it can serve the rest of the request.
@@ -106,7 +108,7 @@ pub(crate) fn reads_to_run(draft: &Draft, review: &Review, request: &str, vocabu
     let first = draft.calls.iter().take_while(|call| !writes(call)).position(|call| {
         is_opaque(call.tool.operation, vocabulary) || (has_condition && !call.tool.operation.resolves)
     })?;
-    let is_guess = |call: &Call| lacks(call) || has_unsaid_value(call, request);
+    let is_guess = |call: &Call| lacks(call) || weakest_unsaid(call, request).is_some();
     let count = draft.calls.iter().skip(first + 1).position(|call| writes(call) || is_guess(call));
     let count = count.map_or(draft.calls.len(), |offset| first + 1 + offset);
     let (reads, rest) = draft.calls.split_at(count);

@@ -21,6 +21,16 @@ pub(crate) fn verdict(
     vocabulary: &Vocabulary,
     options: &Options,
 ) -> Parse {
+    // After a tool's response a model tends to talk even with work left. What it was then made to call counts only if
+    // the request asks for it and no earlier round did the like.
+    let is_idle = |(index, call): (usize, &Call)| {
+        draft.earlier.iter().any(|read| read.tool.name == call.tool.name)
+            || review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unasked(unasked) if *unasked == index))
+    };
+    if !draft.earlier.is_empty() && draft.opening.probability < 0.5 && draft.calls.iter().enumerate().all(is_idle) {
+        draft.calls.clear();
+        draft.declined = None;
+    }
     let whole = judged(&draft, &review, false, has_talked, vocabulary, options);
     let Some(count) = reads_to_run(&draft, &review, request, vocabulary) else { return whole };
     draft.calls.truncate(count);
@@ -119,6 +129,9 @@ fn questions(
         questions.push(confirm(QuestionKind::Uncertain, format!("I am not sure that you asked for {unasked}.")));
     } else if doubts.iter().any(|doubt| matches!(doubt, Doubt::PartlyRead)) {
         questions.push(confirm(QuestionKind::Uncertain, "I saw only the beginning of a long result.".to_owned()));
+    } else if doubts.iter().any(|doubt| matches!(doubt, Doubt::Extracted)) {
+        let doubt = "I am not sure that I took the right text from what I read.".to_owned();
+        questions.push(confirm(QuestionKind::Uncertain, doubt));
     } else if draft.ending == Ending::Repeated {
         questions
             .push(confirm(QuestionKind::Uncertain, "I am not sure whether you want something done twice.".to_owned()));

@@ -129,8 +129,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
         }
     }
 
-    /// The first call is made even if the model would rather talk, to learn what stands in its way. After an
-    /// earlier round, talking means that it has finished.
+    /// The first call is made even if the model would rather talk, to learn what stands in its way.
     pub fn run(mut self, tools: &'a [Tool<'a>], decline: &str, max_calls: usize) -> Result<Draft<'a>, ParseError> {
         let names: Vec<&str> = tools.iter().map(|tool| tool.name).chain([decline]).collect();
         let opener = self.answer.marker(CALL);
@@ -140,10 +139,6 @@ impl<'a, 'm> Decoder<'a, 'm> {
         let (mut calls, mut declined, mut repeats) = (Vec::<Call>::new(), None, 0);
         let reads = self.ground.earlier;
         let earlier = reads.iter().filter_map(|read| results::earlier_call(read, tools)).collect();
-        if !reads.is_empty() && opening.probability < LEAST_OPENING {
-            let opening = binary("whether to act", ["only reply", "act"], 1.0 - opening.probability);
-            return Ok(Draft { opening, earlier, calls, declined, ending: Ending::Stopped, steps: self.steps });
-        }
         let ending = loop {
             let (index, mut operation, span) = next;
             self.answer.write(", \"arguments\": {");

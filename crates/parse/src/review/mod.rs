@@ -10,9 +10,12 @@ use intentc_ir::{Context, Vocabulary};
 use serde_json::Value;
 
 use crate::decode::Draft;
-use crate::rounds::{Earlier, has_unsaid_value};
+use crate::rounds::{Earlier, weakest_unsaid};
 use crate::{Choice, Model, ParseError, Token};
 use classify::Classifier;
+
+/// Text that is taken from a result is data, so unlike other free text its wording must be this likely.
+const SURE_OF_EXTRACT: f64 = 0.9;
 
 pub(crate) enum Doubt {
     /// No call does what this phrase asks.
@@ -21,6 +24,8 @@ pub(crate) enum Doubt {
     Unasked(usize),
     /// A write holds text of the model's own, and the model saw only part of a result.
     PartlyRead,
+    /// The model is not sure of what it took from a result for a write.
+    Extracted,
 }
 
 #[derive(Default)]
@@ -60,9 +65,11 @@ pub(crate) fn review(
         other => Some(other),
     };
     let mut doubts: Vec<Doubt> = doubts.into_iter().filter_map(renumbered).collect();
-    let mut writes = draft.calls.iter().filter(|call| call.tool.operation.effect.writes());
-    if earlier.iter().any(|read| read.is_cut) && writes.any(|call| has_unsaid_value(call, request)) {
-        doubts.push(Doubt::PartlyRead);
+    let writes = draft.calls.iter().filter(|call| call.tool.operation.effect.writes());
+    match writes.filter_map(|call| weakest_unsaid(call, request)).reduce(f64::min) {
+        Some(_) if earlier.iter().any(|read| read.is_cut) => doubts.push(Doubt::PartlyRead),
+        Some(probability) if !earlier.is_empty() && probability < SURE_OF_EXTRACT => doubts.push(Doubt::Extracted),
+        _ => {}
     }
     for (index, call) in draft.calls.iter().enumerate() {
         draft.steps.revise(index, call.step());
