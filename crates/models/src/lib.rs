@@ -21,3 +21,10 @@ pub use embedded::EmbeddedModel;
 pub use endpoint::{Api, Endpoint, EndpointSettings};
 pub use native::vector_instructions;
 pub use source::{DEFAULT_MODEL, ModelSource, Readiness};
+
+/// Must come before any HTTPS client is built.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far heavier build")]
+fn choose_tls_provider() {
+    // It fails only if a provider is installed already.
+    drop(rustls::crypto::ring::default_provider().install_default());
+}

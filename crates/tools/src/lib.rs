@@ -35,6 +35,7 @@ impl BackendConfig {
 }
 
 /// Must come before any HTTPS client is built.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far heavier build")]
 fn choose_tls_provider() {
     // It fails only if a provider is installed already.
     drop(rustls::crypto::ring::default_provider().install_default());

@@ -11,6 +11,7 @@ mod misreads;
 mod parcel;
 mod records;
 mod requests;
+mod rounds;
 mod sandbox;
 mod servers;
 mod shop;

@@ -46,8 +46,7 @@ struct Answer {
 
 impl Transport {
     pub fn new(api: Api, url: Url, key: Option<String>, timeout: Duration) -> Result<Self> {
-        // It fails only if a provider is installed already.
-        drop(rustls::crypto::ring::default_provider().install_default());
+        crate::choose_tls_provider();
         let mut builder = Client::builder()
             .user_agent(concat!("intentc/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())

@@ -88,8 +88,7 @@ impl Hub {
         if !reqwest::Url::parse(endpoint).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
             fail!("HF_ENDPOINT must be an http or https address, but is {endpoint:?}");
         }
-        // It fails only if a provider is installed already.
-        drop(rustls::crypto::ring::default_provider().install_default());
+        crate::choose_tls_provider();
         let client = Client::builder()
             .user_agent(concat!("intentc/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(15))

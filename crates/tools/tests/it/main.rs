@@ -1,0 +1,3 @@
+mod http;
+mod mcp;
+mod program;
