@@ -4,6 +4,7 @@ mod formats;
 mod generate;
 mod growth;
 mod manual;
+mod operation_keys;
 mod properties;
 mod stages;
 mod validation;
