@@ -14,7 +14,10 @@ use crate::{Error, Result, Workspace, config, files};
 
 pub enum ToolSource {
     /// `url` is where an OpenAPI service is, in place of what its document says.
-    File { path: PathBuf, url: Option<String> },
+    File {
+        path: PathBuf,
+        url: Option<String>,
+    },
     Mcp(mcp::Config),
 }
 
@@ -42,7 +45,8 @@ impl Workspace {
         let convert = |name: &str| -> Result<Import> {
             let mut import = read(name)?;
             let operations = std::mem::take(&mut import.extension.operations).into_iter();
-            import.extension.operations = operations.map(|(op, operation)| (format!("{prefix}{op}"), operation)).collect();
+            import.extension.operations =
+                operations.map(|(op, operation)| (format!("{prefix}{op}"), operation)).collect();
             import.extension.backend = Some(name.to_owned());
             Ok(import)
         };
@@ -58,9 +62,21 @@ impl Workspace {
             // If what is there does not load, nothing can be done now, and all of the import is new.
             widenings = overlay::widenings(self.vocabulary().unwrap_or(&Vocabulary::default()), &after);
         }
-        widenings.extend((configured.is_some() && backend.is_some()).then(|| format!("[backends.{name}] would reach another server")));
+        widenings.extend(
+            (configured.is_some() && backend.is_some())
+                .then(|| format!("[backends.{name}] would reach another server")),
+        );
         let operations = import.extension.operations.keys().cloned().collect();
-        Ok(Prepared { name, file, dialect: import.dialect, operations, widenings, warnings: import.warnings, text, backend })
+        Ok(Prepared {
+            name,
+            file,
+            dialect: import.dialect,
+            operations,
+            widenings,
+            warnings: import.warnings,
+            text,
+            backend,
+        })
     }
 
     /// Reads the source once, and gives what converts it under a name.
@@ -81,14 +97,23 @@ impl Workspace {
     }
 
     /// An import replaces one of the same default name only if they share an operation; else it is another's.
-    fn name_import(&self, chosen: Option<&str>, usual: &str, convert: &dyn Fn(&str) -> Result<Import>) -> Result<(String, Import)> {
+    fn name_import(
+        &self,
+        chosen: Option<&str>,
+        usual: &str,
+        convert: &dyn Fn(&str) -> Result<Import>,
+    ) -> Result<(String, Import)> {
         let mut name = chosen.unwrap_or(usual).to_owned();
         for number in 2.. {
             let (import, file) = (convert(&name)?, format!("{FOLDER}/{name}{IMPORTED}"));
-            let earlier = self.root.join(&file).exists().then(|| Extension::read(&self.read(&file).ok()?).ok()).flatten();
+            let earlier =
+                self.root.join(&file).exists().then(|| Extension::read(&self.read(&file).ok()?).ok()).flatten();
             let is_anothers = match earlier {
                 Some(earlier) => !earlier.operations.keys().any(|op| import.extension.operations.contains_key(op)),
-                None => matches!(self.config.backends.get(&name), Some(BackendConfig::Shop { .. } | BackendConfig::Program(_))),
+                None => matches!(
+                    self.config.backends.get(&name),
+                    Some(BackendConfig::Shop { .. } | BackendConfig::Program(_))
+                ),
             };
             if chosen.is_some() || !is_anothers {
                 return Ok((name, import));
@@ -101,13 +126,17 @@ impl Workspace {
     pub fn finish_import(&self, prepared: &Prepared) -> Result<()> {
         if let Some(backend) = &prepared.backend {
             let unwritable = |fault: &dyn std::fmt::Display| files::unwritable(config::FILE.as_ref(), fault);
-            let mut document: toml_edit::DocumentMut = self.read(config::FILE)?.text().parse().map_err(|fault| unwritable(&fault))?;
+            let mut document: toml_edit::DocumentMut =
+                self.read(config::FILE)?.text().parse().map_err(|fault| unwritable(&fault))?;
             let table = toml::to_string(backend).map_err(|fault| unwritable(&fault))?;
             let table: toml_edit::DocumentMut = table.parse().map_err(|fault| unwritable(&fault))?;
             let mut backends = toml_edit::Table::new();
             backends.set_implicit(true);
-            let entries = table.iter().map(|(key, item)| (key, item.clone().into_value().map_or(toml_edit::Item::None, toml_edit::value)));
-            document.entry("backends").or_insert(backends.into())[&prepared.name] = toml_edit::Table::from_iter(entries).into();
+            let entries = table
+                .iter()
+                .map(|(key, item)| (key, item.clone().into_value().map_or(toml_edit::Item::None, toml_edit::value)));
+            document.entry("backends").or_insert(backends.into())[&prepared.name] =
+                toml_edit::Table::from_iter(entries).into();
             files::write(&self.root.join(config::FILE), &document.to_string())?;
         }
         files::write(&self.root.join(&prepared.file), &prepared.text)
@@ -115,7 +144,12 @@ impl Workspace {
 }
 
 /// Settings that a person has added to a backend stay, and so does a URL that they chose.
-fn backend_for(from: &ToolSource, import: &Import, name: &str, configured: Option<&BackendConfig>) -> Option<BackendConfig> {
+fn backend_for(
+    from: &ToolSource,
+    import: &Import,
+    name: &str,
+    configured: Option<&BackendConfig>,
+) -> Option<BackendConfig> {
     match (from, configured) {
         (ToolSource::Mcp(new), Some(BackendConfig::Mcp(old))) => {
             let mut kept = old.clone();
@@ -132,14 +166,19 @@ fn backend_for(from: &ToolSource, import: &Import, name: &str, configured: Optio
         }
         (ToolSource::File { url, .. }, _) => {
             let service = import.service.as_ref()?;
-            Some(BackendConfig::Http(http::Config::for_service(url.as_ref().or(service.url.as_ref())?, service, &name.to_uppercase())))
+            Some(BackendConfig::Http(http::Config::for_service(
+                url.as_ref().or(service.url.as_ref())?,
+                service,
+                &name.to_uppercase(),
+            )))
         }
     }
 }
 
 fn advise_prefix(mut error: Error) -> Error {
     for clash in error.diagnostics.iter_mut().filter(|fault| fault.code == "vocabulary-clash") {
-        clash.help = Some("import with `--prefix TEXT` to keep both, or with the `--name` of the import to replace".to_owned());
+        clash.help =
+            Some("import with `--prefix TEXT` to keep both, or with the `--name` of the import to replace".to_owned());
     }
     error
 }
@@ -151,18 +190,41 @@ fn word(text: &str) -> String {
 
 /// What is telling in a file's or a server's name.
 fn default_name(from: &ToolSource) -> String {
-    const UNTELLING: [&str; 14] =
-        ["mcp", "server", "tools", "functions", "openapi", "open", "api", "swagger", "spec", "index", "main", "dist", "bin", "src"];
+    const UNTELLING: [&str; 14] = [
+        "mcp",
+        "server",
+        "tools",
+        "functions",
+        "openapi",
+        "open",
+        "api",
+        "swagger",
+        "spec",
+        "index",
+        "main",
+        "dist",
+        "bin",
+        "src",
+    ];
     let telling = |part: &str| {
         let part = word(part.split(['@', '.']).find(|stem| !stem.is_empty()).unwrap_or_default());
-        Some(part.split('_').filter(|word| !UNTELLING.contains(word)).collect::<Vec<_>>().join("_")).map(|name| word(&name)).filter(|name| !name.is_empty())
+        Some(part.split('_').filter(|word| !UNTELLING.contains(word)).collect::<Vec<_>>().join("_"))
+            .map(|name| word(&name))
+            .filter(|name| !name.is_empty())
     };
     let of_path = |path: &Path| path.iter().rev().take(3).find_map(|part| telling(&part.to_string_lossy()));
     let name = match from {
         ToolSource::File { path, .. } => of_path(path),
         ToolSource::Mcp(server) => {
-            let names_server = |argument: &&String| !argument.starts_with('-') && (argument.contains("mcp") || argument.contains("server"));
-            server.command.iter().find(names_server).or(server.command.first()).and_then(|argument| of_path(argument.as_ref()))
+            let names_server = |argument: &&String| {
+                !argument.starts_with('-') && (argument.contains("mcp") || argument.contains("server"))
+            };
+            server
+                .command
+                .iter()
+                .find(names_server)
+                .or(server.command.first())
+                .and_then(|argument| of_path(argument.as_ref()))
         }
     };
     name.unwrap_or_else(|| "tools".to_owned())

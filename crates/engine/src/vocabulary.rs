@@ -5,8 +5,8 @@ use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Source, did_you_mean};
 use intentc_import::overlay;
-use intentc_run::StepStatus;
 use intentc_ir::{Extension, Vocabulary};
+use intentc_run::StepStatus;
 
 use crate::workspace::once;
 use crate::{Result, Workspace, files};
@@ -38,14 +38,27 @@ impl Workspace {
     pub(crate) fn load_vocabulary(&self, unwritten: Option<&Source>) -> Result<Vocabulary> {
         let mut files = self.vocabulary_files()?;
         files.extend(unwritten.map(|source| source.name().to_owned()));
-        let read = |file: &str| unwritten.filter(|source| source.name() == file).map_or_else(|| self.read(file), |source| Ok(source.clone()));
+        let read = |file: &str| {
+            unwritten
+                .filter(|source| source.name() == file)
+                .map_or_else(|| self.read(file), |source| Ok(source.clone()))
+        };
         let extension = |file: &String| -> Result<Option<Extension>> {
             if let Some(imported) = file.strip_suffix(OVERLAY).map(|stem| format!("{stem}{IMPORTED}")) {
-                let alone = Diagnostic::error("bad-overlay", format!("{file} applies to nothing: there is no {imported}"));
-                return if files.contains(&imported) { Ok(None) } else { Err(alone.help("name it after the import").into()) };
+                let alone =
+                    Diagnostic::error("bad-overlay", format!("{file} applies to nothing: there is no {imported}"));
+                return if files.contains(&imported) {
+                    Ok(None)
+                } else {
+                    Err(alone.help("name it after the import").into())
+                };
             }
             let extension = Extension::read(&read(file)?)?;
-            match file.strip_suffix(IMPORTED).map(|stem| format!("{stem}{OVERLAY}")).filter(|overlay| files.contains(overlay)) {
+            match file
+                .strip_suffix(IMPORTED)
+                .map(|stem| format!("{stem}{OVERLAY}"))
+                .filter(|overlay| files.contains(overlay))
+            {
                 Some(file) => Ok(Some(overlay::apply(extension, &read(&file)?)?)),
                 None => Ok(Some(extension)),
             }
@@ -64,16 +77,21 @@ impl Workspace {
     fn vocabulary_files(&self) -> Result<BTreeSet<String>> {
         let names: std::io::Result<Vec<String>> = match std::fs::read_dir(self.root.join(FOLDER)) {
             Err(fault) if fault.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-            listed => listed.and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()),
+            listed => listed.and_then(|entries| {
+                entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+            }),
         };
-        let names = names.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
+        let names =
+            names.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
         Ok(names.iter().filter(|name| is_vocabulary_file(name)).map(|name| format!("{FOLDER}/{name}")).collect())
     }
 
     /// Operations that cannot run, of one backend or of all.
     pub fn backend_warnings(&self, only: Option<&str>) -> Result<Diagnostics> {
         let mut by_backend: indexmap::IndexMap<Option<&str>, Vec<&str>> = Default::default();
-        for (name, operation) in self.vocabulary()?.operations().iter().filter(|(_, operation)| self.backends.identity(operation).is_none()) {
+        for (name, operation) in
+            self.vocabulary()?.operations().iter().filter(|(_, operation)| self.backends.identity(operation).is_none())
+        {
             by_backend.entry(operation.backend.as_deref()).or_default().push(name);
         }
         let warning = |(backend, names): (Option<&str>, Vec<&str>)| {
@@ -89,7 +107,11 @@ impl Workspace {
         for run in store.runs(RUNS_OBSERVED)? {
             // A fan-out has no operands of its own, and its result is a list of the operation's.
             let steps = store.report(&run.id)?.into_iter().flat_map(|report| report.steps);
-            observed.extend(steps.filter(|step| step.status == StepStatus::Succeeded && step.args.is_some()).map(|step| (step.op, step.result)));
+            observed.extend(
+                steps
+                    .filter(|step| step.status == StepStatus::Succeeded && step.args.is_some())
+                    .map(|step| (step.op, step.result)),
+            );
         }
         Ok(overlay::suggestions(self.vocabulary()?, &observed))
     }

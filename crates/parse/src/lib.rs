@@ -34,7 +34,7 @@ pub use shortlist::parse_shortlisted;
 use tools::Tool;
 
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
-pub const PARSER_VERSION: u32 = 2;
+pub const PARSER_VERSION: u32 = 3;
 
 /// Gives the best guess at what `request` means, and what must be asked before acting on it. Unless a value is missing
 /// or no operation fits, the guess is well typed.

@@ -74,6 +74,31 @@ pub(crate) fn opens_manner(before: &str, word: &str) -> bool {
     is_in("to into onto via using through by with in", word) && !is_in("due owing thanks", before)
 }
 
+/// The words that say what is done, how or where to, as against why or what about.
+pub(crate) fn outside_reasons(words: &[String]) -> impl Iterator<Item = &String> {
+    let mut is_reason = false;
+    let kept = words.iter().enumerate().filter(move |(at, word)| {
+        let (before, next) =
+            (at.checked_sub(1).map_or("", |at| words[at].as_str()), words.get(at + 1).map_or("", String::as_str));
+        if is_in("for because since due owing reason about re regarding that saying is was has", word)
+            || (*word == "as" && is_in("it they the he she we", next))
+        {
+            is_reason = true;
+        } else if opens_manner(before, word) || *word == "as" {
+            is_reason = false;
+        }
+        !is_reason
+    });
+    kept.map(|(_, word)| word)
+}
+
+/// Whether two stems are the same but for one letter too few.
+pub(crate) fn is_slip(typed: &str, known: &str) -> bool {
+    let without =
+        |at: usize| known.chars().enumerate().filter(move |(index, _)| *index != at).map(|(_, letter)| letter);
+    typed == known || (0..known.len()).any(|at| without(at).eq(typed.chars()))
+}
+
 pub(crate) fn opens_as_command(phrase: &str) -> bool {
     let words = spoken(phrase);
     let verbs = "please pls kindly mark set flag change make put give tell let get show check raise add move send";

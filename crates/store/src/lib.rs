@@ -67,7 +67,10 @@ impl Store {
         }
         connection.pragma_update(None, "journal_mode", "wal")?;
         if version < SCHEMAS.len() {
-            Migrations::from_iter(SCHEMAS.map(M::up)).to_latest(&mut connection)?;
+            Migrations::from_iter(SCHEMAS.map(M::up)).to_latest(&mut connection).map_err(|fault| match fault {
+                rusqlite_migration::Error::RusqliteError { err, .. } => StoreError::Database(err),
+                other => other.into(),
+            })?;
         }
         connection.pragma_update(None, "foreign_keys", true)?;
         connection.pragma_update(None, "synchronous", if syncing == Syncing::On { "normal" } else { "off" })?;

@@ -19,7 +19,8 @@ impl Secrets {
     /// The value of an environment variable, which is from now on struck out.
     pub fn read(&mut self, variable: &str) -> Result<String, Failure> {
         let value = std::env::var(variable).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-        let value = value.ok_or_else(|| Failure::unavailable(format!("the environment variable {variable} is not set")))?;
+        let value =
+            value.ok_or_else(|| Failure::unavailable(format!("the environment variable {variable} is not set")))?;
         self.add(&value);
         Ok(value)
     }
@@ -52,7 +53,9 @@ impl Secrets {
         match value {
             Value::String(text) => self.strike(&text).into(),
             Value::Array(items) => items.into_iter().map(|item| self.strike_value(item)).collect(),
-            Value::Object(members) => members.into_iter().map(|(key, value)| (self.strike(&key), self.strike_value(value))).collect(),
+            Value::Object(members) => {
+                members.into_iter().map(|(key, value)| (self.strike(&key), self.strike_value(value))).collect()
+            }
             Value::Number(number) if self.spellings.contains(&number.to_string()) => "[secret]".into(),
             other => other,
         }

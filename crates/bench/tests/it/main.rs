@@ -42,7 +42,14 @@ fn a_real_model_gives_a_grounded_and_repeatable_guess() {
 
 #[test]
 fn every_expected_intent_is_valid() {
-    let nothing = Parse { intent: Default::default(), confidence: 0.0, questions: Vec::new(), choices: Vec::new(), continues: false, shortlist: Vec::new() };
+    let nothing = Parse {
+        intent: Default::default(),
+        confidence: 0.0,
+        questions: Vec::new(),
+        choices: Vec::new(),
+        continues: false,
+        shortlist: Vec::new(),
+    };
     let question = intentc_parse::Question {
         kind: intentc_parse::QuestionKind::NoOperation,
         text: String::new(),

@@ -6,10 +6,31 @@ use intentc_ir::Operation;
 use intentc_run::Report;
 use serde_json::Value;
 
-const PAGE_PARAMS: [&str; 11] =
-    ["page", "perpage", "pagesize", "pagetoken", "cursor", "after", "startingafter", "offset", "limit", "maxresults", "maxcount"];
+const PAGE_PARAMS: [&str; 11] = [
+    "page",
+    "perpage",
+    "pagesize",
+    "pagetoken",
+    "cursor",
+    "after",
+    "startingafter",
+    "offset",
+    "limit",
+    "maxresults",
+    "maxcount",
+];
 const MORE_MARKS: [&str; 11] = [
-    "nextcursor", "nextpage", "nextpagetoken", "nextpageuri", "nexttoken", "nextlink", "next", "hasmore", "hasnextpage", "istruncated", "incompleteresults",
+    "nextcursor",
+    "nextpage",
+    "nextpagetoken",
+    "nextpageuri",
+    "nexttoken",
+    "nextlink",
+    "next",
+    "hasmore",
+    "hasnextpage",
+    "istruncated",
+    "incompleteresults",
 ];
 const ENVELOPES: [&str; 6] = ["pageinfo", "pagination", "paging", "meta", "links", "responsemetadata"];
 
@@ -33,8 +54,12 @@ fn more_mark(result: &Value) -> Option<&str> {
 
 pub(super) fn warnings(report: &Report) -> impl Iterator<Item = Diagnostic> {
     report.steps.iter().filter_map(|step| {
-        let mark = more_mark(&step.result).filter(|_| step.result.as_object().is_some_and(|members| members.values().any(Value::is_array)))?;
-        let message = format!("`{}` gave one page of a longer list (it has `{mark}`), and this run worked on that page alone", step.label);
+        let mark = more_mark(&step.result)
+            .filter(|_| step.result.as_object().is_some_and(|members| members.values().any(Value::is_array)))?;
+        let message = format!(
+            "`{}` gave one page of a longer list (it has `{mark}`), and this run worked on that page alone",
+            step.label
+        );
         Some(Diagnostic::warning("one-page", message).help("ask for the next page, or for a larger one"))
     })
 }

@@ -28,9 +28,10 @@ impl Workspace {
                 refuse("[model] has `api`, but does not name one of the provider's models", "set `name`")
             }
             Some(api) => Ok(Some(EndpointSettings { api, model, url, key_from, timeout, context, max_tokens })),
-            None if url.or(key_from).is_some() || timeout.is_some() || context.or(max_tokens).is_some() => {
-                refuse("[model] has settings of a hosted model, but no `api`", r#"set `api` to "openai" or "anthropic""#)
-            }
+            None if url.or(key_from).is_some() || timeout.is_some() || context.or(max_tokens).is_some() => refuse(
+                "[model] has settings of a hosted model, but no `api`",
+                r#"set `api` to "openai" or "anthropic""#,
+            ),
             None => Ok(None),
         }
     }

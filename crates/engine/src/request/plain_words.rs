@@ -55,9 +55,16 @@ impl Teller<'_> {
             Some(otherwise) => format!("refused if {otherwise}"),
             None => format!("refused unless `{}`", condition.that),
         });
-        let untrusted = step.untrusted.iter().map(|name| format!("UNTRUSTED: {name} comes from a result that strangers may have written"));
+        let untrusted = step
+            .untrusted
+            .iter()
+            .map(|name| format!("UNTRUSTED: {name} comes from a result that strangers may have written"));
         let plan = &self.proposal.plan;
-        let pages = step.needs.iter().map(|needed| &plan.steps[*needed]).filter(|source| super::paging::is_paged(plan.operation(source)));
+        let pages = step
+            .needs
+            .iter()
+            .map(|needed| &plan.steps[*needed])
+            .filter(|source| super::paging::is_paged(plan.operation(source)));
         let pages = pages.map(|source| format!("`{}` may be just one page of a longer list", source.label));
         let provisos = fan_out.chain(guard).chain(requires).chain(untrusted).chain(pages).collect();
         PlainStep { label: step.label.clone(), op: step.op.clone(), effect: operation.effect, words, provisos }

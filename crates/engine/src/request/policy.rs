@@ -27,7 +27,8 @@ impl RunPolicy {
     /// A write with an untrusted operand always needs a person.
     pub fn approves(&self, plan: &Plan) -> bool {
         let writes = || plan.steps.iter().filter(|step| plan.operation(step).effect.writes());
-        let most = writes().map(|step| step.fan_out.as_ref().map_or(1, |fan_out| fan_out.max)).fold(0, usize::saturating_add);
+        let most =
+            writes().map(|step| step.fan_out.as_ref().map_or(1, |fan_out| fan_out.max)).fold(0, usize::saturating_add);
         most <= self.max_writes
             && writes().all(|step| self.allow.contains(&step.op) && step.untrusted.is_empty())
             && !plan.vocabulary.operations().keys().any(|op| self.ask.contains(op))

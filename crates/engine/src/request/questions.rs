@@ -137,7 +137,8 @@ impl Workspace {
         if confirms {
             request.confirmed.push(index);
         } else {
-            request = Request { rounds: request.rounds, ..self.parse(&request.words, request.answers, &submission.context)? };
+            request =
+                Request { rounds: request.rounds, ..self.parse(&request.words, request.answers, &submission.context)? };
         }
         let (text, given) =
             (request.parse.intent.to_string(), Given { context: submission.context.clone(), ..Given::default() });

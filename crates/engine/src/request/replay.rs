@@ -138,10 +138,18 @@ impl Workspace {
         if let (Some(recorded), Some(provenance)) = (run.and_then(|run| run.provenance), provenance) {
             replay.compare("provenance", recorded, provenance.hash());
         }
-        if let Some(round) = submission.request().and_then(|request| request.rounds.last()).filter(|_| replay.differences.is_empty()) {
+        if let Some(round) =
+            submission.request().and_then(|request| request.rounds.last()).filter(|_| replay.differences.is_empty())
+        {
             let earlier = self.replay(round.run.as_str())?;
-            replay.compare("the round before", round.provenance, self.existing_run(round.run.as_str())?.provenance.unwrap_or(hash));
-            replay.differences.extend(earlier.differences.into_iter().map(|difference| format!("run {}: {difference}", round.run)));
+            replay.compare(
+                "the round before",
+                round.provenance,
+                self.existing_run(round.run.as_str())?.provenance.unwrap_or(hash),
+            );
+            replay
+                .differences
+                .extend(earlier.differences.into_iter().map(|difference| format!("run {}: {difference}", round.run)));
         }
         Ok(replay)
     }

@@ -21,30 +21,47 @@ impl<'a> OpenRun<'a> {
     /// The round after this one, if it succeeded and the request needs another. It is begun only once.
     pub fn next_round(&self, view: &RunView) -> Result<Option<OpenRun<'a>>> {
         let (workspace, submission) = (self.workspace, &self.submission);
-        let request = submission.request().filter(|request| request.parse.continues && view.status == RunStatus::Succeeded);
-        let (Some(request), Some(compiled), Some(report)) = (request, submission.runnable(), &view.report) else { return Ok(None) };
+        let request =
+            submission.request().filter(|request| request.parse.continues && view.status == RunStatus::Succeeded);
+        let (Some(request), Some(compiled), Some(report)) = (request, submission.runnable(), &view.report) else {
+            return Ok(None);
+        };
         for later in workspace.store()?.submissions_holding("provenance", &view.provenance.to_string())? {
             if let Some(run) = workspace.store()?.runs_of(later.hash)?.pop()
-                && workspace.submission(later.hash)?.request().is_some_and(|later| later.rounds.len() == request.rounds.len() + 1)
+                && workspace
+                    .submission(later.hash)?
+                    .request()
+                    .is_some_and(|later| later.rounds.len() == request.rounds.len() + 1)
             {
                 return workspace.reopen_run(run.id.as_str()).map(Some);
             }
         }
         if request.rounds.len() + 1 == MAX_ROUNDS {
-            let message = format!("after {MAX_ROUNDS} rounds of reading the request is still not served, and nothing was written");
+            let message = format!(
+                "after {MAX_ROUNDS} rounds of reading the request is still not served, and nothing was written"
+            );
             return Err(Diagnostic::error("too-many-rounds", message).help("split the request").into());
         }
 
         let (plan, mut context) = (&compiled.proposal.plan, submission.context.clone());
-        for (step, reported) in plan.steps.iter().zip(&report.steps).filter(|(_, reported)| reported.status == intentc_run::StepStatus::Succeeded) {
+        for (step, reported) in plan
+            .steps
+            .iter()
+            .zip(&report.steps)
+            .filter(|(_, reported)| reported.status == intentc_run::StepStatus::Succeeded)
+        {
             let operation = plan.operation(step);
-            let ty = if step.fan_out.is_some() { Type::list(operation.returns.clone()) } else { operation.returns.clone() };
+            let ty =
+                if step.fan_out.is_some() { Type::list(operation.returns.clone()) } else { operation.returns.clone() };
             let sent = reported.args.iter().flatten().filter(|(name, _)| operation.params.contains_key(*name));
             let call = Step::new(&step.op, sent.map(|(name, value)| (name.as_str(), value.clone().into()))).to_string();
             let untrusted = operation.untrusted || !step.untrusted.is_empty();
             let mut names = (1..).map(|n| if n == 1 { step.label.clone() } else { format!("{}_{n}", step.label) });
             let name = names.find(|name| !context.values.contains_key(name)).unwrap_or_default();
-            context.values.insert(name, TypedValue { untrusted, result_of: Some(call), ..TypedValue::new(ty, reported.result.clone()) });
+            context.values.insert(
+                name,
+                TypedValue { untrusted, result_of: Some(call), ..TypedValue::new(ty, reported.result.clone()) },
+            );
         }
         let mut next = workspace.parse(&request.words, request.answers.clone(), &context)?;
         if next.parse.intent.steps.is_empty() && next.parse.questions.is_empty() {
@@ -52,7 +69,12 @@ impl<'a> OpenRun<'a> {
         }
         next.rounds = [&request.rounds[..], &[Round { run: view.id.clone(), provenance: view.provenance }]].concat();
         let text = next.parse.intent.to_string();
-        let submission = workspace.submit(Origin::Request(next.into()), text, &Given { context, ..Given::default() }, Lookups::Make)?;
+        let submission = workspace.submit(
+            Origin::Request(next.into()),
+            text,
+            &Given { context, ..Given::default() },
+            Lookups::Make,
+        )?;
         workspace.begin_run(submission).map(Some)
     }
 }

@@ -138,6 +138,16 @@ impl OpenRun<'_> {
     }
 
     pub(super) fn go_on(&mut self, approver: Option<&str>, news: Vec<Event>) -> Result<RunView> {
+        self.try_to_go_on(approver, news).map_err(|mut error| {
+            // Writes may have been made, so starting a new run is the wrong thing to do next.
+            for fault in error.diagnostics.iter_mut().filter(|fault| fault.code == "store") {
+                fault.help = Some(format!("make room on the disk, then `intentc resume {}`", self.id));
+            }
+            error
+        })
+    }
+
+    fn try_to_go_on(&mut self, approver: Option<&str>, news: Vec<Event>) -> Result<RunView> {
         let (workspace, store) = (self.workspace, self.workspace.store()?);
         let status = self.status()?;
         if status.is_over() {
@@ -161,7 +171,8 @@ impl OpenRun<'_> {
             );
             return Err(changed.help("put its table in intentc.toml back as it was, and resume again").into());
         }
-        let is_unasked = self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
+        let is_unasked =
+            self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
         let approver = approver.or(is_unasked.then_some(POLICY));
         // Before the approval is used up, so that a tool that is down does not cost it.
         if approver.is_some() || begun.is_some() || store.unused_approval(compiled.proposal_hash)?.is_some() {
@@ -209,8 +220,7 @@ impl OpenRun<'_> {
                 Err(Stopped::HeldBy(holder)) => return Ok(Err(holder)),
                 Err(Stopped::Mismatch(difference)) => return Err(damaged(difference)),
                 Err(fault @ Stopped::Journal(_)) => {
-                    let help = format!("make room on the disk, then `intentc resume {}`", self.id);
-                    return Err(Error::environment(Diagnostic::error("store", fault.to_string()).help(help)));
+                    return Err(Error::environment(Diagnostic::error("store", fault.to_string())));
                 }
             }
         }
@@ -263,7 +273,13 @@ impl OpenRun<'_> {
             let fault = step.fault.as_ref()?;
             Some(Diagnostic::error(&fault.code, format!("`{}` failed: {}", step.label, fault.message)))
         });
-        let diagnostics = submission.faults.iter().cloned().chain(faults).chain(report.iter().flat_map(super::paging::warnings)).collect();
+        let diagnostics = submission
+            .faults
+            .iter()
+            .cloned()
+            .chain(faults)
+            .chain(report.iter().flat_map(super::paging::warnings))
+            .collect();
         let questions = match &report {
             _ if status != RunStatus::Waiting => Vec::new(),
             Some(report) => Question::of_run(&self.id, report),

@@ -117,7 +117,10 @@ impl Submission {
     /// The context as validation sees it: with the person's own words, by which a literal can be trusted.
     pub(super) fn full_context(&self) -> Context {
         let mut context = self.context.clone();
-        let said = self.request().into_iter().flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]));
+        let said = self
+            .request()
+            .into_iter()
+            .flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]));
         context.turns.extend(said.map(|text| Turn { role: Role::User, text: text.clone() }));
         context
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash};
-use intentc_ir::{Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate};
+use intentc_ir::{
+    Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate,
+};
 use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal};
 
 use super::submission::VERSION;

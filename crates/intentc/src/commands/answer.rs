@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::attend::attend;
 use crate::reply::{Exit, Reply};
-use crate::{Options, show};
+use crate::{Options, interrupts, show};
 
 /// Answer a question, settle a write whose outcome is unknown, or give a review
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ impl Args {
                 format!("Recorded: {subject} {}. Next: `intentc verify`", if passed { "passes" } else { "fails" });
             return Ok(Reply::new(Exit::Done).with(json!({ "passed": passed })).saying([said]));
         }
-        match workspace.answer(&self.id, &self.value.join(" "))? {
+        match interrupts::deferred(|| workspace.answer(&self.id, &self.value.join(" ")))? {
             Answered::Run(run, view) => attend(run, Some(view), options),
             Answered::Parse(submission) => show::submission::intent(&submission, None),
         }

@@ -33,7 +33,7 @@ fn attend_round(run: &mut OpenRun, view: Option<RunView>, options: &Options) -> 
             (_, Some(question)) if terminal::is_attended() => {
                 terminal::tell(show::submission::question(question).into_iter().rev().skip(1).rev());
                 let Some(answer) = terminal::ask("Answer, or press Enter to leave it for later:") else { break };
-                match run.answer(&question.id, &answer) {
+                match interrupts::deferred(|| run.answer(&question.id, &answer)) {
                     Err(error) if error.kind == ErrorKind::Refused => {
                         terminal::tell([error.to_string()]);
                         continue;

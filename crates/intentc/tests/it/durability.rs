@@ -115,7 +115,6 @@ fn a_second_ctrl_c_ends_the_process_and_leaves_the_write_in_doubt() {
 }
 
 #[test]
-#[ignore = "`answer` does not defer the first Ctrl-C yet"]
 fn ctrl_c_in_answer_sees_the_write_under_way_through() {
     let shop = shop();
     let run = interrupt_twice(&shop);

@@ -10,7 +10,7 @@ use crate::ParseError;
 use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
 use crate::rounds::is_opaque;
-use crate::wording::{has_negation, is_condition, limits, opens_manner, split_name, stems};
+use crate::wording::{has_negation, is_condition, is_slip, limits, opens_manner, outside_reasons, split_name, stems};
 
 /// Also whether a phrase asks for a write that no call makes.
 pub(super) fn doubts(
@@ -106,7 +106,17 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     let holds_part = calls.iter().any(|call| is_opaque(call.tool.operation, vocabulary))
         && (calls.iter().filter(|call| call.tool.operation.effect.writes()).flat_map(values))
             .any(|value| value.basis == Basis::Prose && !phrase.text.contains(&value.choice.chosen));
+    // A write made only of ids and closed sets has nowhere to put any other word, so each must be known or a reason.
+    let is_closed = calls.iter().filter(|call| call.tool.operation.effect.writes()).all(|call| {
+        call.fan_out.is_none()
+            && call.operands.iter().all(|operand| operand.expr.is_some())
+            && values(call).all(|value| matches!(value.basis, Basis::Copied | Basis::Set(_)))
+    });
+    let is_unknown = |stem: &String| {
+        stem.len() > 2 && !stem.contains(|c: char| c.is_ascii_digit()) && !known.iter().any(|word| is_slip(stem, word))
+    };
     (is_part && !holds_part)
+        || (is_closed && outside_reasons(&words[verb + 1..]).flat_map(|word| stems(word)).any(|stem| is_unknown(&stem)))
         || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
 }
 

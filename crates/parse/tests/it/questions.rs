@@ -143,3 +143,10 @@ fn what_cannot_be_parsed_is_refused() {
     assert_eq!(code(&"hello ".repeat(600), &vocabulary(LIBRARY), 0.5), "request-too-long");
     assert_eq!(code("hello", &vocabulary(LIBRARY), 50.0), "bad-options");
 }
+
+#[test]
+fn a_manner_that_no_operand_carries_is_asked_about_and_a_reason_is_not() {
+    let kinds_of = |request| kinds(&parsed(request, Script::calls(&[CLOSE]).finds("returned")));
+    assert_eq!(kinds_of("close the returned loan 12 as overdue"), [Unserved]);
+    assert_eq!(kinds_of("close loan 12 as returned for the librarian"), []);
+}

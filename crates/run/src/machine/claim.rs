@@ -27,8 +27,10 @@ impl Machine<'_> {
         let operation = Some(&vocabulary.operations()[&command.op]).filter(|operation| operation.effect.writes())?;
         // An entity counts by its id alone, since the write in doubt may itself have changed the rest of it.
         let identifying = command.args.iter().map(|(name, value)| {
-            let key =
-                operation.operand_type(name).and_then(|ty| vocabulary.resolver_of(ty)).and_then(|resolver| vocabulary.key_field(resolver));
+            let key = operation
+                .operand_type(name)
+                .and_then(|ty| vocabulary.resolver_of(ty))
+                .and_then(|resolver| vocabulary.key_field(resolver));
             (name.clone(), key.and_then(|key| value.get(key)).unwrap_or(value).clone())
         });
         Some(Claim {

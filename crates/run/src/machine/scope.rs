@@ -39,6 +39,11 @@ pub(super) struct ConditionScope<'a> {
 impl Scope for ConditionScope<'_> {
     fn get(&self, name: &str) -> Option<&Value> {
         let left_out = || self.operation.params.get(name).map(|param| param.default.as_ref().unwrap_or(&Value::Null));
-        self.result.filter(|_| name == "result").or_else(|| self.args.get(name)).or_else(|| self.seen.get(name)).or_else(left_out).or_else(|| self.operation.sees.get(name).map(|_| &Value::Null))
+        self.result
+            .filter(|_| name == "result")
+            .or_else(|| self.args.get(name))
+            .or_else(|| self.seen.get(name))
+            .or_else(left_out)
+            .or_else(|| self.operation.sees.get(name).map(|_| &Value::Null))
     }
 }

@@ -10,12 +10,18 @@ use crate::{CallId, Fault, Wait};
 /// Why a step or a task cannot go on.
 pub(super) enum Halt {
     Fail(Fault),
-    Pause(Pause),
+    Pause(Box<Pause>),
 }
 
 impl From<Fault> for Halt {
     fn from(fault: Fault) -> Halt {
         Halt::Fail(fault)
+    }
+}
+
+impl From<Pause> for Halt {
+    fn from(pause: Pause) -> Halt {
+        Halt::Pause(Box::new(pause))
     }
 }
 
@@ -42,7 +48,7 @@ impl Machine<'_> {
             }
             Err(Halt::Fail(fault)) => self.fail_step(index, fault),
             Err(Halt::Pause(pause)) => {
-                self.steps[index].pause = Some(pause);
+                self.steps[index].pause = Some(*pause);
                 self.stopped += 1;
             }
         }
@@ -68,7 +74,7 @@ impl Machine<'_> {
             EvalError::Undecided { selection, matched, candidates }
                 if !candidates.is_empty() && !self.choices.contains_key(&Wait::key_of(&candidates)) =>
             {
-                Halt::Pause(Pause::Person(Wait::Choice { call, selection, matched, candidates }))
+                Pause::Person(Wait::Choice { call, selection, matched, candidates }).into()
             }
             fault => Fault::new("bad-operand", fault).into(),
         }

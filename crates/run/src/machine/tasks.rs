@@ -82,7 +82,12 @@ impl Machine<'_> {
     ) -> Result<(), Fault> {
         let operation = self.plan.operation(&self.plan.steps[call.step]);
         for Condition { that, otherwise } in conditions {
-            let verdict = that.holds(&ConditionScope { operation, args: &self.task(call).args, seen: &self.task(call).seen, result });
+            let verdict = that.holds(&ConditionScope {
+                operation,
+                args: &self.task(call).args,
+                seen: &self.task(call).seen,
+                result,
+            });
             let judgement = Judgement { condition: format!("{keyword} {that}"), held: verdict == Ok(true) };
             let judged = &mut self.steps[call.step].conditions;
             judged.extend(Some(judgement).filter(|judgement| !judged.contains(judgement)));
@@ -123,7 +128,8 @@ impl Machine<'_> {
         if let Some(index) = call.lookup {
             checked?;
             let (name, task) = (&step.lookups[index].name, self.task_mut(call));
-            if step.args.contains_key(name) { &mut task.args } else { &mut task.seen }.insert(name.clone(), result.clone());
+            if step.args.contains_key(name) { &mut task.args } else { &mut task.seen }
+                .insert(name.clone(), result.clone());
             return self.look_up_from(CallId { lookup: None, ..call }, index + 1);
         }
         checked = checked.and_then(|()| self.judge(call, "ensures", &operation.ensures, Some(result)));
@@ -150,10 +156,10 @@ impl Machine<'_> {
         }
         let message = format!("`{}`: {}", command.op, shorten(&failure.message, 2000));
         Err(match failure.kind {
-            _ if in_doubt => Halt::Pause(self.unknown_outcome(command, &failure.message)),
+            _ if in_doubt => Halt::from(self.unknown_outcome(command, &failure.message)),
             FailureKind::Refused => Fault::new("tool-error", message).into(),
             _ if effect == Effect::Check => Fault::new("tool-unavailable", message).into(),
-            _ => Halt::Pause(Pause::Unavailable(Fault::new("tool-unavailable", message))),
+            _ => Halt::from(Pause::Unavailable(Fault::new("tool-unavailable", message))),
         })
     }
 
@@ -175,7 +181,7 @@ impl Machine<'_> {
     fn halt(&mut self, call: CallId, halt: Halt) {
         match halt {
             Halt::Pause(pause) => {
-                self.task_mut(call).state = TaskState::Paused(pause);
+                self.task_mut(call).state = TaskState::Paused(*pause);
                 self.stopped += 1;
             }
             Halt::Fail(mut fault) => {
@@ -199,7 +205,7 @@ impl Machine<'_> {
                 self.task_mut(call).in_doubt = true;
                 self.halt(
                     call,
-                    Halt::Pause(self.unknown_outcome(command, "the process ended before the tool answered")),
+                    Halt::from(self.unknown_outcome(command, "the process ended before the tool answered")),
                 );
             }
         }
