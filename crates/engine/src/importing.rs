@@ -12,6 +12,9 @@ use intentc_tools::{BackendConfig, http, mcp};
 use crate::vocabulary::{FOLDER, IMPORTED};
 use crate::{Error, Result, Workspace, config, files};
 
+/// Converts a description under a name.
+type Converter = Box<dyn Fn(&str) -> Result<Import>>;
+
 pub enum ToolSource {
     /// `url` is where an OpenAPI service is, in place of what its document says.
     File {
@@ -80,7 +83,7 @@ impl Workspace {
     }
 
     /// Reads the source once, and gives what converts it under a name.
-    fn reader(&self, from: &ToolSource) -> Result<Box<dyn Fn(&str) -> Result<Import>>> {
+    fn reader(&self, from: &ToolSource) -> Result<Converter> {
         Ok(match from {
             ToolSource::File { path, .. } => {
                 let source = files::read(path)?;

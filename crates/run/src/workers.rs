@@ -68,7 +68,7 @@ fn make(approved: &Approved, backend: &dyn Backend, Command { call, op, args, fa
     if *failures > 0 {
         std::thread::sleep(FIRST_BACK_OFF * 2u32.pow(failures - 1));
     }
-    let operation = &approved.proposal.plan.vocabulary.operations()[op];
+    let operation = &*approved.proposal.plan.vocabulary.on_the_wire(op);
     let idempotency_key = &format!("{}-{call}", approved.approval.id);
     let start = Instant::now();
     let outcome = match catch_unwind(AssertUnwindSafe(|| backend.call(&Call { op, operation, args, idempotency_key })))

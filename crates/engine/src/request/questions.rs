@@ -20,6 +20,7 @@ pub struct Question {
 }
 
 /// What an answer led to.
+#[expect(clippy::large_enum_variant, reason = "there is one for each command")]
 pub enum Answered<'a> {
     Run(OpenRun<'a>, RunView),
     /// The question came from `parse`, so there is no run.

@@ -166,3 +166,41 @@ mark = { params = { name = "string" }, call = { command = ["touch", "--", "{name
     assert_eq!(codes(&folder.json(0, &["run", "it.intent", "-y"])), "one-page");
     assert!(folder.path("a").exists());
 }
+
+#[test]
+fn an_intent_runs_against_an_http_service_and_its_secret_is_recorded_nowhere() {
+    let (sender, requests) = std::sync::mpsc::channel();
+    let url = crate::loopback::serve(move |head, body| {
+        sender.send(format!("{} {body}", head[0])).unwrap();
+        json!({ "id": 1152921504606846979u64, "echo": head.iter().find(|line| line.to_lowercase().starts_with("authorization")) })
+    });
+    let document = "openapi: 3.0.0
+security: [{ token: [] }]
+components:
+  securitySchemes: { token: { type: http, scheme: bearer } }
+  responses:
+    Pet: { content: { application/json: { schema: { properties: { id: { type: integer }, echo: { type: string } } } } } }
+paths:
+  /pets/{name}:
+    get:
+      operationId: getPet
+      parameters: [{ name: name, in: path, required: true, schema: { type: string } }]
+      responses: { '200': { $ref: '#/components/responses/Pet' } }
+  /visits:
+    post:
+      operationId: bookVisit
+      requestBody: { required: true, content: { application/json: { schema: { properties: { pet: { type: integer } } } } } }
+      responses: { '200': { $ref: '#/components/responses/Pet' } }
+";
+    let folder = Sandbox::empty();
+    folder.json(0, &["init"]);
+    folder.write("pets.yaml", document);
+    folder.json(0, &["vocab", "import", "pets.yaml", "--url", &url]);
+    folder.write("it.intent", "pet = getPet(name='a/b?c')\nbookVisit(pet=pet.id)");
+    assert!(folder.text(4, &["run", "it.intent", "-y"]).contains("PETS_TOKEN"));
+    let run = json(0, folder.command(&["run", "it.intent", "-y", "--format", "json"]).env("PETS_TOKEN", "open-sesame"));
+    let sent: Vec<String> = requests.try_iter().collect();
+    assert_eq!(sent, ["GET /pets/a%2Fb%3Fc HTTP/1.1 ", r#"POST /visits HTTP/1.1 {"pet":1152921504606846979}"#]);
+    let provenance = folder.json(0, &["why", string(&run["run"])]).to_string();
+    assert!(provenance.contains("Bearer [secret]") && !provenance.contains("open-sesame"));
+}

@@ -7,6 +7,7 @@ mod false_pass;
 mod governance;
 mod imports;
 mod lifecycle;
+mod loopback;
 mod misreads;
 mod parcel;
 mod records;

@@ -1,8 +1,5 @@
 //! Requests whose next step depends on what a read returns. The model is a script behind OpenAI's API on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-
 use serde_json::{Value, json};
 
 use crate::sandbox::*;
@@ -22,33 +19,18 @@ fn plan(op: &str, file: &str, needs_results: bool) -> Value {
 
 /// A workspace whose model first reads the note, and once it has seen the note's text creates what it names.
 fn workspace(vocabulary: &str) -> Sandbox {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = crate::loopback::serve(|_, asked| {
+        let plan =
+            if asked.contains("surprise") { plan("create", "surprise", false) } else { plan("read", "note.txt", true) };
+        json!({ "choices": [{ "finish_reason": "stop", "message": { "role": "assistant", "content": plan.to_string() } }] })
+    });
     let folder = Sandbox::empty();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
     folder.write(
         "intentc.toml",
-        format!("[model]\napi = 'openai'\nname = 'script'\nurl = '{url}'\n[backends.local]\nkind = 'program'"),
+        format!("[model]\napi = 'openai'\nname = 'script'\nurl = '{url}/v1'\n[backends.local]\nkind = 'program'"),
     );
     folder.write("vocabulary/files.toml", vocabulary);
     folder.write("note.txt", "surprise");
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().map(Result::unwrap) {
-            let mut reader = BufReader::new(&stream);
-            let head: Vec<String> =
-                reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-            let length =
-                head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-            let mut asked = String::new();
-            reader.take(length.unwrap()).read_to_string(&mut asked).unwrap();
-            let plan = if asked.contains("surprise") {
-                plan("create", "surprise", false)
-            } else {
-                plan("read", "note.txt", true)
-            };
-            let reply = json!({ "choices": [{ "finish_reason": "stop", "message": { "role": "assistant", "content": plan.to_string() } }] }).to_string();
-            write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{reply}", reply.len()).unwrap();
-        }
-    });
     folder
 }
 

@@ -4,6 +4,7 @@ mod admit;
 mod condition;
 mod extension;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -140,6 +141,18 @@ impl Vocabulary {
 
     pub fn operations(&self) -> &IndexMap<String, Operation> {
         &self.operations
+    }
+
+    /// An operation as its backend sees it. A result whose type is text under another name is plain text, so that a
+    /// reply of `4582` is not read as a number.
+    pub fn on_the_wire(&self, op: &str) -> Cow<'_, Operation> {
+        let operation = &self.operations[op];
+        match (&operation.returns, self.underlying(&operation.returns)) {
+            (Type::Named(_), text @ Type::String(_)) => {
+                Cow::Owned(Operation { returns: text.clone(), ..operation.clone() })
+            }
+            _ => Cow::Borrowed(operation),
+        }
     }
 
     pub fn resolvers(&self) -> impl Iterator<Item = Resolver<'_>> {

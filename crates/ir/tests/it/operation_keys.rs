@@ -164,3 +164,11 @@ fn after_an_untrusted_read_a_literal_must_be_the_users() {
         assert_eq!(marks(&format!("send({operands})"), &context), expected, "{operands}");
     }
 }
+
+#[test]
+fn a_backend_sees_named_text_as_text() {
+    let text = "types.Code = 'string'\noperations.code.returns = 'Code'";
+    let extension = intentc_ir::Extension::read(&intentc_base::Source::new("test", text)).unwrap();
+    let vocabulary = intentc_ir::Vocabulary::default().extended(&[extension]).unwrap();
+    assert_eq!(vocabulary.on_the_wire("code").returns, intentc_ir::Type::string());
+}
