@@ -30,11 +30,16 @@ pub(crate) fn read_as(path: &Path, name: &str) -> Result<Source> {
 /// Writes all of `text` or leaves the file as it was.
 pub fn write(path: &Path, text: &str) -> Result<()> {
     let attempt = || {
+        // A link stays a link, and a private file private.
+        let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
         // `make_in` gives the file the usual permissions, where `tempfile_in` would make it private.
         let mut file =
             tempfile::Builder::new().prefix(".intentc-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Ok(old) = std::fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(text.as_bytes())?;
         file.persist(path).map(drop).map_err(|fault| fault.error)
     };

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use intentc_base::{Diagnostic, Diagnostics, Source};
+use intentc_base::{Diagnostic, Diagnostics, Source, quoted_list};
 use intentc_import::{Dialect, Import, import, import_tools, overlay};
 use intentc_ir::{Extension, Vocabulary};
 use intentc_run::FailureKind;
@@ -60,26 +60,29 @@ impl Workspace {
 
         let configured = self.config.backends.get(&name);
         let backend = backend_for(from, &import, &name, configured).filter(|backend| Some(backend) != configured);
-        let mut widenings = Vec::new();
+        if let Some(service @ BackendConfig::Http(_)) = &backend {
+            // Connecting checks the address and sends nothing.
+            service.connect(&self.root).map_err(|failure| Diagnostic::error("bad-backend", failure.message))?;
+        }
+        let (mut widenings, mut warnings) = (Vec::new(), import.warnings.clone());
         if self.root.join(&file).exists() {
             // If what is there does not load, nothing can be done now, and all of the import is new.
-            widenings = overlay::widenings(self.vocabulary().unwrap_or(&Vocabulary::default()), &after);
+            let nothing = Vocabulary::default();
+            let before = self.vocabulary().unwrap_or(&nothing);
+            widenings = overlay::widenings(before, &after);
+            let gone: Vec<_> = before.operations().keys().filter(|op| !after.operations().contains_key(*op)).collect();
+            let removal = format!("this replaces the import `{name}`, and no longer has {}", quoted_list(&gone));
+            warnings.extend((!gone.is_empty()).then(|| Diagnostic::warning("import-narrows", removal)));
+            if after.operations().keys().any(|op| !before.operations().contains_key(op)) {
+                check_same_service(from, &import, &name, configured)?;
+            }
         }
         widenings.extend(
             (configured.is_some() && backend.is_some())
-                .then(|| format!("[backends.{name}] would reach another server")),
+                .then(|| format!("[backends.{name}] would reach another server, or use other credentials")),
         );
         let operations = import.extension.operations.keys().cloned().collect();
-        Ok(Prepared {
-            name,
-            file,
-            dialect: import.dialect,
-            operations,
-            widenings,
-            warnings: import.warnings,
-            text,
-            backend,
-        })
+        Ok(Prepared { name, file, dialect: import.dialect, operations, widenings, warnings, text, backend })
     }
 
     /// Reads the source once, and gives what converts it under a name.
@@ -135,11 +138,23 @@ impl Workspace {
             let table: toml_edit::DocumentMut = table.parse().map_err(|fault| unwritable(&fault))?;
             let mut backends = toml_edit::Table::new();
             backends.set_implicit(true);
-            let entries = table
-                .iter()
-                .map(|(key, item)| (key, item.clone().into_value().map_or(toml_edit::Item::None, toml_edit::value)));
-            document.entry("backends").or_insert(backends.into())[&prepared.name] =
-                toml_edit::Table::from_iter(entries).into();
+            let written = &mut document.entry("backends").or_insert(backends.into())[&prepared.name];
+            // Key by key, so that comments stay.
+            let written = written
+                .or_insert(toml_edit::table())
+                .as_table_like_mut()
+                .ok_or_else(|| unwritable(&"a backend is no table"))?;
+            let stale: Vec<String> =
+                written.iter().map(|(key, _)| key.to_owned()).filter(|key| !table.contains_key(key)).collect();
+            for key in stale {
+                written.remove(&key);
+            }
+            for (key, mut value) in table.iter().filter_map(|(key, item)| Some((key, item.clone().into_value().ok()?)))
+            {
+                let item = written.entry(key).or_insert(toml_edit::Item::None);
+                *value.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+                *item = toml_edit::value(value);
+            }
             files::write(&self.root.join(config::FILE), &document.to_string())?;
         }
         files::write(&self.root.join(&prepared.file), &prepared.text)
@@ -164,7 +179,9 @@ fn backend_for(
         (ToolSource::Mcp(new), _) => Some(BackendConfig::Mcp(new.clone())),
         (ToolSource::File { url, .. }, Some(BackendConfig::Http(old))) => {
             let mut kept = old.clone();
-            kept.url = url.clone()?;
+            kept.url = url.clone().unwrap_or(kept.url);
+            let suggested = http::Config::for_service(&kept.url, import.service.as_ref()?, &name.to_uppercase());
+            kept.credentials = suggested.credentials.into_iter().chain(kept.credentials).collect();
             Some(BackendConfig::Http(kept))
         }
         (ToolSource::File { url, .. }, _) => {
@@ -175,6 +192,25 @@ fn backend_for(
                 &name.to_uppercase(),
             )))
         }
+    }
+}
+
+/// New operations of a document that names one server are not sent to another unless a person says so.
+fn check_same_service(
+    from: &ToolSource,
+    import: &Import,
+    name: &str,
+    configured: Option<&BackendConfig>,
+) -> Result<()> {
+    let documented = import.service.as_ref().and_then(|service| service.url.as_ref());
+    match (from, configured, documented) {
+        (ToolSource::File { url: None, .. }, Some(BackendConfig::Http(old)), Some(url)) if *url != old.url => {
+            let message = format!("the document's server is {url}, but [backends.{name}] has {}", old.url);
+            Err(Diagnostic::error("other-service", message)
+                .help("say which with `--url`, or import it apart with `--name`")
+                .into())
+        }
+        _ => Ok(()),
     }
 }
 
@@ -217,7 +253,12 @@ fn default_name(from: &ToolSource) -> String {
     };
     let of_path = |path: &Path| path.iter().rev().take(3).find_map(|part| telling(&part.to_string_lossy()));
     let name = match from {
-        ToolSource::File { path, .. } => of_path(path),
+        // Two files of one folder never share a name.
+        ToolSource::File { path, .. } => {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let folder = path.parent().filter(|_| telling(&stem).is_none()).and_then(of_path).unwrap_or_default();
+            Some(word(&format!("{folder}_{stem}"))).filter(|name| !name.is_empty())
+        }
         ToolSource::Mcp(server) => {
             let names_server = |argument: &&String| {
                 !argument.starts_with('-') && (argument.contains("mcp") || argument.contains("server"))

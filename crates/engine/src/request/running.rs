@@ -1,5 +1,7 @@
 //! Approving a submission, and taking a run as far as it can go.
 
+use std::sync::atomic::AtomicBool;
+
 use intentc_base::{Diagnostic, Diagnostics, Hash};
 use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
 use intentc_store::{RunId, RunLock, RunRow, RunStatus};
@@ -164,26 +166,24 @@ impl OpenRun<'_> {
         {
             return self.held_by(holder.as_str());
         }
-        if workspace.bind_backends(&proposal.plan, &mut Diagnostics::default()) != proposal.bindings.backends {
-            let changed = Diagnostic::error(
-                "backend-changed",
-                format!("a backend of run {} has changed since it was approved", self.id),
-            );
-            return Err(changed.help("put its table in intentc.toml back as it was, and resume again").into());
-        }
         let is_unasked =
             self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
         let approver = approver.or(is_unasked.then_some(POLICY));
         // Before the approval is used up, so that a tool that is down does not cost it.
-        if approver.is_some() || begun.is_some() || store.unused_approval(compiled.proposal_hash)?.is_some() {
-            let mut operations = proposal.plan.vocabulary.operations().iter();
-            operations.try_for_each(|(op, operation)| workspace.confirm(self.backend, op, operation))?;
-        }
+        let may_run = approver.is_some() || begun.is_some() || store.unused_approval(compiled.proposal_hash)?.is_some();
+        let obstacle = match may_run.then(|| self.check_tools(compiled)) {
+            Some(Err(obstacle)) if news.is_empty() => return Err(obstacle),
+            // An answer is recorded whatever has become of the tools, or a write would stay in doubt for ever.
+            Some(Err(obstacle)) => Some(obstacle),
+            _ => None,
+        };
+        let no_calls = AtomicBool::new(true);
+        let interrupt = if obstacle.is_some() { &no_calls } else { &*workspace.interrupt };
         let Some(approval) = store.use_approval(&self.id, compiled.proposal_hash, approver)? else {
             let awaits_approval = Some(compiled.proposal_hash);
             return Ok(RunView { awaits_approval, ..self.rest(RunStatus::Waiting, None)? });
         };
-        match self.execute(&approval, compiled, news)? {
+        match self.execute(&approval, compiled, news, interrupt)? {
             Err(holder) => self.held_by(&holder),
             Ok(report) => {
                 let status = match report.progress {
@@ -193,9 +193,25 @@ impl OpenRun<'_> {
                     Progress::Unavailable => RunStatus::Unavailable,
                     Progress::Unfinished => RunStatus::Interrupted,
                 };
-                self.rest(status, Some(report))
+                let mut view = self.rest(status, Some(report))?;
+                view.diagnostics
+                    .extend(obstacle.filter(|_| !status.is_over()).into_iter().flat_map(|error| error.diagnostics));
+                Ok(view)
             }
         }
+    }
+
+    /// Makes sure that the backends are those that were approved, and their tools those that were imported.
+    fn check_tools(&self, Compiled { proposal, .. }: &Compiled) -> Result<()> {
+        if self.workspace.bind_backends(&proposal.plan, &mut Diagnostics::default()) != proposal.bindings.backends {
+            let changed = Diagnostic::error(
+                "backend-changed",
+                format!("a backend of run {} has changed since it was approved", self.id),
+            );
+            return Err(changed.help("put its table in intentc.toml back as it was, and resume again").into());
+        }
+        let mut operations = proposal.plan.vocabulary.operations().iter();
+        operations.try_for_each(|(op, operation)| self.workspace.confirm(self.backend, op, operation))
     }
 
     /// Gives the report, or the run that has one of the same writes in doubt.
@@ -204,8 +220,9 @@ impl OpenRun<'_> {
         approval: &Approval,
         compiled: &Compiled,
         mut news: Vec<Event>,
+        interrupt: &AtomicBool,
     ) -> Result<std::result::Result<Report, String>> {
-        let (workspace, store) = (self.workspace, self.workspace.store()?);
+        let store = self.workspace.store()?;
         let approved = approval
             .covering(&compiled.proposal)
             .ok_or_else(|| damaged("the plan is not the one that was approved".to_owned()))?;
@@ -214,7 +231,7 @@ impl OpenRun<'_> {
         loop {
             let history: Vec<Event> = store.entries(&self.id)?.into_iter().map(|entry| entry.event).collect();
             let news = std::mem::take(&mut news);
-            match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, &workspace.interrupt) {
+            match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, interrupt) {
                 Ok(report) => return Ok(Ok(report)),
                 Err(Stopped::HeldBy(holder)) if store.outwait(&holder)? => {}
                 Err(Stopped::HeldBy(holder)) => return Ok(Err(holder)),

@@ -133,3 +133,15 @@ fn a_write_that_a_person_says_was_made_is_not_made_again() {
         assert_eq!(shop.refunds_and_mail(), made);
     }
 }
+
+#[test]
+fn a_write_in_doubt_can_be_settled_after_its_backend_has_changed() {
+    for (answer, exit, status) in [("stop", 1, "failed"), ("retry", 3, "interrupted")] {
+        let shop = Sandbox::shop();
+        let run = killed_in_a_write(&shop);
+        shop.edit("intentc.toml", "shop.db", "./shop.db");
+        assert_eq!(shop.json(exit, &["answer", &run, answer])["status"], status);
+        assert_eq!(shop.refunds_and_mail(), (0, 0));
+        shop.json(0, &["run", "refund.intent", "-y"]);
+    }
+}

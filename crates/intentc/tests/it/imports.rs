@@ -204,3 +204,28 @@ paths:
     let provenance = folder.json(0, &["why", string(&run["run"])]).to_string();
     assert!(provenance.contains("Bearer [secret]") && !provenance.contains("open-sesame"));
 }
+
+#[test]
+fn one_services_operations_are_never_sent_to_another() {
+    let folder = imported();
+    let document = |server: &str, path: &str| {
+        let paths = json!({ "/health": { "get": { "responses": {} } }, path: { "post": { "responses": {} } } });
+        json!({ "openapi": "3.0.0", "servers": [{ "url": format!("http://127.0.0.1:1/{server}") }], "paths": paths })
+            .to_string()
+    };
+    folder.write("openapi.json", document("orders", "/orders"));
+    folder.json(0, &["vocab", "import", "openapi.json"]);
+    folder.write("swagger.json", document("mail", "/mail"));
+    assert_eq!(codes(&folder.json(1, &["vocab", "import", "swagger.json", "-y"])), "vocabulary-clash");
+    let again = ["vocab", "import", "swagger.json", "-y", "--name", "openapi"];
+    assert_eq!(codes(&folder.json(1, &again)), "other-service");
+    assert_eq!(
+        codes(&folder.json(1, &[&again[..], &["--url", "http://u:secret@127.0.0.1:1"]].concat())),
+        "bad-backend"
+    );
+    folder.json(2, &[&again[..], &["--secret", "TOKEN"]].concat());
+
+    folder.edit("intentc.toml", "url =", "# Staging.\nurl =");
+    assert_eq!(codes(&folder.json(0, &[&again[..], &["--url", "http://127.0.0.1:2"]].concat())), "import-narrows");
+    assert!(folder.read("intentc.toml").contains("# Staging.\nurl = \"http://127.0.0.1:2\""));
+}

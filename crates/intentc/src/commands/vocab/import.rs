@@ -28,12 +28,12 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     prefix: String,
     /// An environment variable whose value the server needs, and that must never be recorded
-    #[arg(long, value_name = "VARIABLE", requires = "mcp")]
+    #[arg(long, value_name = "VARIABLE", conflicts_with = "file")]
     secret: Vec<String>,
-    /// The environment variable that holds the bearer token for --url
-    #[arg(long, value_name = "VARIABLE", requires_all = ["mcp", "url"])]
+    /// The environment variable that holds the bearer token for an MCP server's --url
+    #[arg(long, value_name = "VARIABLE", requires = "url", conflicts_with = "file")]
     token_from: Option<String>,
-    #[arg(last = true, requires = "mcp")]
+    #[arg(last = true, conflicts_with = "file")]
     command: Vec<String>,
 }
 
