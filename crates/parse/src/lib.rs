@@ -26,7 +26,7 @@ use decode::Decoder;
 use grounding::Ground;
 pub use hosted::{Completion, HostedModel, parse_hosted};
 pub use model::{ChatFormat, Model, ModelError, Token};
-pub use outcome::{Choice, Options, Parse, ParseError, Question, QuestionKind};
+pub use outcome::{Choice, Example, Options, Parse, ParseError, Question, QuestionKind};
 use prompt::Prompt;
 use rounds::Earlier;
 use scores::Scores;

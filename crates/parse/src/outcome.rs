@@ -14,11 +14,20 @@ pub struct Options {
     pub threshold: f64,
     /// The most calls that the model may make for one request.
     pub max_calls: usize,
+    /// Requests that a person has given the right intent for.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Example>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Example {
+    pub request: String,
+    pub intent: Intent,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { threshold: 0.5, max_calls: 16 }
+        Options { threshold: 0.5, max_calls: 16, examples: Vec::new() }
     }
 }
 

@@ -1,0 +1,1 @@
+//! A generated case for each operation, and how far it gets.

@@ -1,0 +1,4 @@
+mod coverage;
+mod faults;
+mod public;
+mod running;
