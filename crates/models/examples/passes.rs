@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for _ in 0..5 {
             model.truncate(length);
             let start = Instant::now();
-            model.feed(&rest[..count], 1)?;
+            model.feed(&rest[..count], count)?;
             times.push(milliseconds(start));
         }
         times.sort_by(f64::total_cmp);

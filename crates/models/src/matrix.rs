@@ -76,9 +76,9 @@ impl Matrix {
             return Vec::new();
         }
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = native::avx2::Avx2::detect()
+        if let Some(kernels) = native::x86::Kernels::detect()
             && self.rows.is_multiple_of(native::avx2::TILE_ROWS)
-            && let Some(product) = avx2.prepare(self.kind, inputs, self.width)
+            && let Some(product) = kernels.prepare(self.kind, inputs, self.width)
         {
             return self.in_parallel(inputs.len() / self.width, |weights, outputs| product.compute(weights, outputs));
         }
@@ -164,7 +164,7 @@ mod tests {
         #[test]
         fn products_match_exact_arithmetic(
             weights in (23..=24usize).prop_flat_map(|rows| prop::collection::vec(-1f32..1.0, rows * WIDTH)),
-            inputs in (1..6usize).prop_flat_map(|tokens| prop::collection::vec(-9f32..9.0, tokens * WIDTH)),
+            inputs in (1..11usize).prop_flat_map(|tokens| prop::collection::vec(-9f32..9.0, tokens * WIDTH)),
         ) {
             for encoding in [Encoding::Q4K, Encoding::Q6K, Encoding::Q8, Encoding::F32] {
                 check(encoding, &weights, &inputs);
@@ -181,6 +181,31 @@ mod tests {
             BlockQ4K::from_float(&weights, &mut blocks);
             BlockQ4K::to_float(&blocks, &mut candles);
             prop_assert!(error(&ours) < error(&candles), "{} and {}", error(&ours), error(&candles));
+        }
+    }
+
+    /// Any bytes are valid blocks, so noise reaches every scale and every bit of a weight.
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn every_width_of_kernel_gives_the_same_bits() {
+        let Some(kernels) = native::x86::Kernels::detect() else { return eprintln!("skipped: no AVX2") };
+        let noise = |index: usize| ((index * index).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8;
+        let mut inputs: Vec<f32> = (0..7 * WIDTH).map(|index| f32::from(noise(index)) - 128.0).collect();
+        inputs[..WIDTH].fill(-1.0);
+        for (kind, factors) in [(GgmlDType::Q4K, 0..4), (GgmlDType::Q6K, 208..210)] {
+            let mut weights: Vec<u8> = (0..32 * kind.type_size()).map(noise).collect();
+            weights[..2 * kind.type_size()].fill(0xff);
+            for block in weights.chunks_mut(kind.type_size()) {
+                // Keeps the f16 factors finite.
+                block[factors.clone()].iter_mut().for_each(|byte| *byte &= 0xbf);
+            }
+            let [wide, narrow] = [kernels, kernels.narrowed()].map(|kernels| {
+                let mut outputs = vec![0.0; 7 * 16];
+                let product = kernels.prepare(kind, &inputs, WIDTH).unwrap();
+                product.compute(&weights, &mut outputs.chunks_mut(16).collect::<Vec<_>>());
+                outputs
+            });
+            assert_eq!(wide, narrow, "{kind:?}");
         }
     }
 

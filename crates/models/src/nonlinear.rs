@@ -1,7 +1,9 @@
 //! The element-wise parts of a layer, written so that the compiler vectorises them.
 
+use crate::native::vectorised;
+
 /// e^x to about seven digits. `f32::exp` is a library call, which no loop can vectorise.
-#[inline]
+#[inline(always)]
 fn exp(x: f32) -> f32 {
     // Adding this leaves the nearest integer in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
@@ -17,7 +19,7 @@ fn exp(x: f32) -> f32 {
 }
 
 /// Folds in eight lanes, in a fixed order.
-#[inline]
+#[inline(always)]
 fn fold(values: &[f32], start: f32, each: impl Fn(f32) -> f32, join: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<8>();
     let lanes = chunks.iter().fold([start; 8], |lanes, chunk| std::array::from_fn(|i| join(lanes[i], each(chunk[i]))));
@@ -26,14 +28,28 @@ fn fold(values: &[f32], start: f32, each: impl Fn(f32) -> f32, join: impl Fn(f32
 
 /// Turns scores into weights, and gives the total that the weights are to be divided by.
 pub(crate) fn exponentiate(scores: &mut [f32]) -> f32 {
-    let peak = fold(scores, f32::MIN, |score| score, |a, b| if a > b { a } else { b });
-    scores.iter_mut().for_each(|score| *score = exp(*score - peak));
-    fold(scores, 0.0, |weight| weight, |a, b| a + b)
+    vectorised(
+        #[inline(always)]
+        || {
+            let peak = fold(scores, f32::MIN, |score| score, |a, b| if a > b { a } else { b });
+            for score in scores.iter_mut() {
+                *score = exp(*score - peak);
+            }
+            fold(scores, 0.0, |weight| weight, |a, b| a + b)
+        },
+    )
 }
 
 /// SwiGLU: multiplies each value by the SiLU of its gate.
 pub(crate) fn gate(values: &mut [f32], gates: &[f32]) {
-    values.iter_mut().zip(gates).for_each(|(value, &gate)| *value *= gate / (1.0 + exp(-gate)));
+    vectorised(
+        #[inline(always)]
+        || {
+            for (value, &gate) in values.iter_mut().zip(gates) {
+                *value *= gate / (1.0 + exp(-gate));
+            }
+        },
+    );
 }
 
 pub(crate) fn rms_norm(rows: &[f32], gains: &[f32], epsilon: f32) -> Vec<f32> {

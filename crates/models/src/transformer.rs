@@ -4,7 +4,7 @@ use candle_core::quantized::gguf_file::Value;
 use intentc_parse::Token;
 use rayon::prelude::*;
 
-use crate::attention::{Head, STRIP};
+use crate::attention::{Head, Queries, STRIP};
 use crate::failure::{Result, fail};
 use crate::gguf::{Gguf, Metadata};
 use crate::matrix::Matrix;
@@ -12,6 +12,8 @@ use crate::nonlinear;
 
 /// With the default model's weights, this keeps the process under 4.5 GB.
 const MOST_STATE_BYTES: usize = 2_000_000_000;
+/// Tokens that share one read of a head. The scores of more would outgrow the second-level cache.
+const ATTENDING_TOGETHER: usize = 8;
 /// SmolLM3 gives every fourth layer no positions.
 pub(crate) const UNROTATED_EVERY: usize = 4;
 
@@ -197,11 +199,14 @@ impl Transformer {
     fn attend(&self, heads: &[Head], start: usize, queries: &[f32]) -> Vec<f32> {
         let group = self.shape.query_heads / heads.len() * self.shape.head_width;
         let mut mixed = vec![0.0; queries.len()];
-        let mut tasks: Vec<_> = queries.chunks(group).zip(mixed.chunks_mut(group)).enumerate().collect();
-        // Head by head, so that a head's state stays in the cache from one token to the next.
-        tasks.sort_by_key(|(slot, _)| slot % heads.len());
-        tasks.into_par_iter().for_each(|(slot, (queries, outputs))| {
-            heads[slot % heads.len()].attend(start + slot / heads.len() + 1, queries, outputs);
+        let mut by_head: Vec<_> = heads.iter().map(|_| Vec::new()).collect();
+        for (slot, (queries, outputs)) in queries.chunks(group).zip(mixed.chunks_mut(group)).enumerate() {
+            let (length, four) = (start + slot / heads.len() + 1, 4 * self.shape.head_width);
+            let fours = queries.chunks(four).zip(outputs.chunks_mut(four));
+            by_head[slot % heads.len()].extend(fours.map(|(queries, outputs)| Queries { length, queries, outputs }));
+        }
+        by_head.par_iter_mut().zip(heads).for_each(|(tokens, head)| {
+            tokens.par_chunks_mut(ATTENDING_TOGETHER).for_each(|batch| head.attend(batch));
         });
         mixed
     }

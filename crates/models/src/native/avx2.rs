@@ -9,134 +9,85 @@
 use std::arch::x86_64::*;
 use std::array::from_fn;
 
-use bytemuck::{Pod, Zeroable, cast, pod_read_unaligned};
-use candle_core::quantized::GgmlDType;
+use bytemuck::{Pod, Zeroable, cast, cast_slice, pod_read_unaligned};
 
-use crate::attention::Strip;
+use crate::attention::{Strip, Sums};
 
-const BLOCK: usize = 256;
-const Q4K_BYTES: usize = 144;
-const Q6K_BYTES: usize = 210;
+pub(super) const BLOCK: usize = 256;
+pub(super) const Q4K_BYTES: usize = 144;
+pub(super) const Q6K_BYTES: usize = 210;
 const Q8_BYTES: usize = 34;
 /// Rows that share one read of the inputs into the first-level cache.
 pub(crate) const TILE_ROWS: usize = 8;
 
-/// Proof that this processor has AVX2, FMA and F16C.
-#[derive(Clone, Copy)]
-pub(crate) struct Avx2(());
-
 /// 256 inputs of one token, rounded to 8 bits. Lane `j` of each field belongs to inputs `32j..32j + 32`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct InputBlock {
-    quants: [__m256i; 8],
-    scales: __m256,
+pub(super) struct InputBlock {
+    pub(super) quants: [__m256i; 8],
+    pub(super) scales: __m256,
     /// What Q4_K's minimums are multiplied by.
-    sums: __m256,
+    pub(super) sums: __m256,
     /// What Q6_K's bias of 32 adds to each half's 16-bit sums.
-    biases: [__m256i; 2],
+    pub(super) biases: [__m256i; 2],
 }
 
 /// 32 inputs of one token, rounded to 8 bits.
-struct InputRun {
+pub(super) struct InputRun {
     quants: __m256i,
     scale: __m256,
 }
 
-/// Ordered by block, and then by token.
-enum Inputs {
-    Q4K(Vec<InputBlock>),
-    Q6K(Vec<InputBlock>),
-    Q8(Vec<InputRun>),
-}
-
-/// One pass's inputs, ready to be multiplied by any of a matrix's rows.
-pub(crate) struct Product(Inputs);
-
-impl Product {
-    /// Sets `outputs[token][row]`, for whole tiles of rows.
-    pub(crate) fn compute(&self, weights: &[u8], outputs: &mut [&mut [f32]]) {
-        // SAFETY: only `Avx2` makes a `Product`.
-        unsafe { compute(&self.0, weights, outputs) }
-    }
-}
-
-impl Avx2 {
-    pub(crate) fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"))
-            .then_some(Self(()))
-    }
-
-    /// Rounds rows of `width` inputs for weights of this kind, if it has a kernel.
-    pub(crate) fn prepare(self, kind: GgmlDType, inputs: &[f32], width: usize) -> Option<Product> {
-        // SAFETY: `self` proves the features.
-        Some(Product(unsafe {
-            match kind {
-                GgmlDType::Q4K => Inputs::Q4K(by_block(inputs, width, |values| round_block(values))),
-                GgmlDType::Q6K => Inputs::Q6K(by_block(inputs, width, |values| round_block(values))),
-                GgmlDType::Q8_0 => Inputs::Q8(by_block(inputs, width, |values| round_run(values))),
-                _ => return None,
-            }
-        }))
-    }
-
-    /// Four weighted sums of the same rows.
-    pub(crate) fn weighted_sums(self, weights: [&[f32]; 4], rows: &[Strip]) -> [[f32; 16]; 4] {
-        // SAFETY: `self` proves the features.
-        unsafe { weighted_sums(weights, rows) }
-    }
-}
-
-fn by_block<T, const SIZE: usize>(inputs: &[f32], width: usize, round: impl Fn(&[f32; SIZE]) -> T) -> Vec<T> {
-    let mut blocks = Vec::with_capacity(inputs.len() / SIZE);
-    for block in 0..width / SIZE {
-        blocks.extend(inputs.chunks_exact(width).map(|row| round(&row.as_chunks().0[block])));
-    }
-    blocks
+#[target_feature(enable = "avx2,fma,f16c")]
+pub(super) fn multiply_q4k(weights: &[u8], inputs: &[InputBlock], outputs: &mut [&mut [f32]]) {
+    multiply::<_, _, 1, Q4K_BYTES>(weights, inputs, outputs, |[block], inputs, sums| add_q4k(block, inputs, sums));
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-fn compute(inputs: &Inputs, weights: &[u8], outputs: &mut [&mut [f32]]) {
-    match inputs {
-        Inputs::Q4K(inputs) => multiply::<_, Q4K_BYTES>(weights, inputs, outputs, |w, x, sums| add_q4k(w, x, sums)),
-        Inputs::Q6K(inputs) => multiply::<_, Q6K_BYTES>(weights, inputs, outputs, |w, x, sums| add_q6k(w, x, sums)),
-        Inputs::Q8(inputs) => multiply::<_, Q8_BYTES>(weights, inputs, outputs, |w, x, sums| add_q8(w, x, sums)),
-    }
+pub(super) fn multiply_q6k(weights: &[u8], inputs: &[InputBlock], outputs: &mut [&mut [f32]]) {
+    multiply::<_, _, 1, Q6K_BYTES>(weights, inputs, outputs, |[block], inputs, sums| add_q6k(block, inputs, sums));
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-fn multiply<T, const BYTES: usize>(
+pub(super) fn multiply_q8(weights: &[u8], inputs: &[InputRun], outputs: &mut [&mut [f32]]) {
+    multiply::<_, _, 1, Q8_BYTES>(weights, inputs, outputs, |[block], inputs, sums| add_q8(block, inputs, sums));
+}
+
+/// Walks the tiles. `add` takes one block of `ROWS` rows, and keeps eight lanes a row in each token's `Lanes`.
+#[inline]
+#[target_feature(enable = "avx2,fma,f16c")]
+pub(super) fn multiply<Input, Lanes: Pod, const ROWS: usize, const BYTES: usize>(
     weights: &[u8],
-    inputs: &[T],
+    inputs: &[Input],
     outputs: &mut [&mut [f32]],
-    add: impl Fn(&[u8], &[T], &mut [__m256]),
+    add: impl Fn([&[u8; BYTES]; ROWS], &[Input], &mut [Lanes]),
 ) {
     let tokens = outputs.len();
     let blocks_in_row = inputs.len() / tokens;
-    let mut sums = vec![_mm256_setzero_ps(); TILE_ROWS * tokens];
-    for (index, tile) in weights.chunks_exact(TILE_ROWS * blocks_in_row * BYTES).enumerate() {
+    let mut sums = vec![Lanes::zeroed(); TILE_ROWS / ROWS * tokens];
+    for (index, tile) in weights.as_chunks().0.chunks_exact(TILE_ROWS * blocks_in_row).enumerate() {
         // A tile is read across its rows, which the processor cannot predict, so the next is fetched in file order.
-        let mut ahead = tile.as_ptr_range().end;
+        let mut ahead = tile.as_ptr_range().end.cast::<i8>();
         for (column, inputs) in inputs.chunks_exact(tokens).enumerate() {
-            for row in 0..TILE_ROWS {
-                for line in 0..BYTES.div_ceil(64) {
-                    _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(64 * line).cast());
+            for group in 0..TILE_ROWS / ROWS {
+                for line in 0..(ROWS * BYTES).div_ceil(64) {
+                    _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(64 * line));
                 }
-                ahead = ahead.wrapping_add(BYTES);
-                let block = &tile[(row * blocks_in_row + column) * BYTES..][..BYTES];
-                let sums = &mut sums[row * tokens..][..tokens];
-                add(block, inputs, sums);
+                ahead = ahead.wrapping_add(ROWS * BYTES);
+                let blocks = from_fn(|row| &tile[(group * ROWS + row) * blocks_in_row + column]);
+                add(blocks, inputs, &mut sums[group * tokens..][..tokens]);
             }
         }
+        let rows: &[__m256i] = cast_slice(&sums);
         for (token, output) in outputs.iter_mut().enumerate() {
-            let lanes = transpose(from_fn(|row| cast(sums[row * tokens + token])));
+            let lanes = transpose(from_fn(|row| rows[(row / ROWS * tokens + token) * ROWS + row % ROWS]));
             let mut total = _mm256_setzero_ps();
             for lane in lanes {
                 total = _mm256_add_ps(total, cast(lane));
             }
             output[index * TILE_ROWS..][..TILE_ROWS].copy_from_slice(&cast::<_, [f32; 8]>(total));
         }
-        sums.fill(_mm256_setzero_ps());
+        sums.fill(Lanes::zeroed());
     }
 }
 
@@ -252,7 +203,7 @@ fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
 
 #[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
-fn round_run(values: &[f32; 32]) -> InputRun {
+pub(super) fn round_run(values: &[f32; 32]) -> InputRun {
     // Magnitudes are compared as integers, so that a NaN wins and reaches the logits.
     let peak = f32::from_bits(values.iter().fold(1e-30f32.to_bits(), |peak, value| peak.max(value.abs().to_bits())));
     let parts: [__m256; 4] = cast(*values);
@@ -262,8 +213,9 @@ fn round_run(values: &[f32; 32]) -> InputRun {
     InputRun { quants, scale: _mm256_set1_ps(peak / 127.0) }
 }
 
+#[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
-fn round_block(values: &[f32; BLOCK]) -> InputBlock {
+pub(super) fn round_block(values: &[f32; BLOCK]) -> InputBlock {
     let (mut runs, mut scales) = ([_mm256_setzero_si256(); 8], [0.0; 8]);
     for (index, values) in values.as_chunks().0.iter().enumerate() {
         let run = round_run(values);
@@ -280,16 +232,23 @@ fn round_block(values: &[f32; BLOCK]) -> InputBlock {
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-fn weighted_sums(weights: [&[f32]; 4], rows: &[Strip]) -> [[f32; 16]; 4] {
-    let mut sums = [[_mm256_setzero_ps(); 2]; 4];
+pub(super) fn add_weighted(weights: [&[f32]; 4], columns: [&[Strip]; 4], sums: &mut Sums) {
     let [a, b, c, d] = weights;
-    for ((((row, a), b), c), d) in rows.iter().zip(a).zip(b).zip(c).zip(d) {
-        let [left, right]: [__m128i; 2] = cast(*row);
-        let (left, right) = (_mm256_cvtph_ps(left), _mm256_cvtph_ps(right));
-        for (sum, &weight) in sums.iter_mut().zip([a, b, c, d]) {
-            let weight = _mm256_set1_ps(weight);
-            *sum = [_mm256_fmadd_ps(weight, left, sum[0]), _mm256_fmadd_ps(weight, right, sum[1])];
+    for (column, sums) in columns.into_iter().zip(sums) {
+        let mut held: [[__m256; 2]; 4] = cast(*sums);
+        for ((((row, a), b), c), d) in column.iter().zip(a).zip(b).zip(c).zip(d) {
+            let [left, right]: [__m128i; 2] = cast(*row);
+            let (left, right) = (_mm256_cvtph_ps(left), _mm256_cvtph_ps(right));
+            for (sum, &weight) in held.iter_mut().zip([a, b, c, d]) {
+                let weight = _mm256_set1_ps(weight);
+                *sum = [_mm256_fmadd_ps(weight, left, sum[0]), _mm256_fmadd_ps(weight, right, sum[1])];
+            }
         }
+        *sums = cast(held);
     }
-    cast(sums)
+}
+
+#[target_feature(enable = "avx2,fma,f16c")]
+pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }

@@ -1,8 +1,12 @@
-//! All of the crate's unsafe code, behind safe functions: mapping a file, viewing bytes as blocks, and AVX2 kernels.
+//! All of the crate's unsafe code, behind safe functions: mapping a file, viewing bytes as blocks, and x86 kernels.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod x86;
 
 use std::fs::File;
 
@@ -12,10 +16,19 @@ use memmap2::Mmap;
 /// The vector instructions that the model uses on this processor.
 pub fn vector_instructions() -> &'static str {
     #[cfg(target_arch = "x86_64")]
-    if avx2::Avx2::detect().is_some() {
-        return "AVX2";
+    if let Some(kernels) = x86::Kernels::detect() {
+        return kernels.name();
     }
     if cfg!(target_feature = "neon") { "NEON" } else { "none" }
+}
+
+/// Lets the compiler use this processor's widest vectors for `work`, which must be `#[inline(always)]` for that.
+pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(kernels) = x86::Kernels::detect() {
+        return kernels.vectorised(work);
+    }
+    work()
 }
 
 pub(crate) fn map(file: &File) -> std::io::Result<Mmap> {
