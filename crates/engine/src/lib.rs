@@ -4,6 +4,7 @@ mod backends;
 mod config;
 mod doctor;
 mod error;
+mod examples;
 pub mod files;
 mod importing;
 mod init;
@@ -14,6 +15,7 @@ mod workspace;
 
 pub use doctor::{Checkup, Health, doctor};
 pub use error::{Error, ErrorKind, Result};
+pub use examples::stands_alone;
 pub use importing::{Prepared, ToolSource};
 pub use init::{Example, init};
 pub use intentc_tools::mcp::Config as McpServer;

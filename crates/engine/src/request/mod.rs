@@ -14,6 +14,7 @@ mod rounds;
 mod running;
 mod submission;
 mod submit;
+mod unrecorded;
 
 pub use diff::{Change, Diff};
 pub use given::Given;

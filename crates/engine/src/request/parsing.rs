@@ -54,14 +54,14 @@ impl Workspace {
         let source = ModelSource::new(&self.model_name(), &self.root);
         let model = endpoint.as_ref().map_or_else(|| source.identity(), EndpointSettings::identity)?;
         let room = endpoint.as_ref().map(|settings| (settings.context, settings.max_tokens));
+        let options = &self.options_with_examples()?;
         // The order of operations and values shapes the prompt, so the key is of their text and not of canonical JSON.
-        let asked = json!([text, context, vocabulary, model, room, self.config.parse]).to_string();
+        let asked = json!([text, context, vocabulary, model, room, options]).to_string();
         let cached =
             self.cache_folder()?.join("parses").join(format!("{}.json", Hash::of("parse", PARSER_VERSION, &asked)));
         let parse = match std::fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice::<Parse>(&bytes).ok()) {
             Some(parse) => parse,
             None => {
-                let options = &self.config.parse;
                 let parse = if let Some(settings) = &endpoint {
                     intentc_parse::parse_hosted(&text, context, vocabulary, &settings.open()?, options)?
                 } else {

@@ -61,7 +61,8 @@ impl Workspace {
         self.submit(earlier.origin.clone(), earlier.text.clone(), &given.over(&earlier.context, &inputs), Lookups::Make)
     }
 
-    pub(super) fn standing_context(&self) -> Context {
+    /// What every request's context starts with.
+    pub fn standing_context(&self) -> Context {
         Context { turns: Vec::new(), values: self.config.context.clone() }
     }
 
