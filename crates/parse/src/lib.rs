@@ -7,6 +7,7 @@ mod grounding;
 mod hosted;
 mod lists;
 mod model;
+pub mod native_chat;
 mod outcome;
 mod prompt;
 mod review;
