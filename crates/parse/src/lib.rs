@@ -3,6 +3,7 @@
 mod answer;
 mod chat;
 mod decode;
+mod examples;
 mod grounding;
 mod hosted;
 mod lists;

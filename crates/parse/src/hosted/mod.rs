@@ -58,6 +58,7 @@ pub fn parse_hosted(
     }
 
     let reader = Reader::new(&request, context, vocabulary, options);
+    let closest = crate::examples::resembling(&request, &options.examples, vocabulary);
     let mut exchange = Exchange { model, strictness: Strictness::Named };
     let mut room = model.room().saturating_mul(BYTES_PER_TOKEN);
     let mut refused: Option<(usize, String)> = None;
@@ -69,6 +70,10 @@ pub fn parse_hosted(
         let budget = Budget { whole: left, shortlist: left };
         let shown = shortlist::choose(&request, context, vocabulary, budget, |names| describe(names).len());
         let system = format!("{}\n{}", prompt::INSTRUCTIONS, describe(&shown));
+        // Examples take no operation's place.
+        let examples = prompt::examples(&closest, &shown);
+        let fits = system.len() + examples.len() + asked.len() <= room - room / 8;
+        let asked = if fits { examples + &asked } else { asked };
         let size = system.len() + asked.len();
         if refused.as_ref().is_some_and(|(longer, _)| size >= *longer) {
             break;

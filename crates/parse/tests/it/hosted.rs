@@ -77,6 +77,21 @@ const CLOSE: &str = "close loan 12 as lost";
 const CLOSED: [&str; 2] = [r#"loan = find_loan(loan_id=LoanId("12"))"#, r#"close_loan(loan=loan, state="lost")"#];
 
 #[test]
+fn only_an_example_that_is_worded_alike_is_shown_and_its_id_is_not_taken() {
+    let example = |request: &str| intentc_parse::Example {
+        request: request.to_owned(),
+        intent: serde_json::from_value(CLOSED.join("\n").into()).unwrap(),
+    };
+    let options = Options { examples: vec![example(CLOSE), example("write off book 12")], ..Options::default() };
+    let request = "close loan 34 as lost";
+    let model = replying(&[closing(request, "'12'", "'lost'")]);
+    let parsed = parse_hosted(request, &Context::default(), &library(), &model, &options).unwrap();
+    let asked = &model.asked.borrow()[0].turns[0].text;
+    assert!(asked.contains(&json!({"request": CLOSE, "steps": CLOSED}).to_string()) && !asked.contains("write off"));
+    assert_eq!(kinds(&parsed), [QuestionKind::MissingValue]);
+}
+
+#[test]
 fn writes_guards_fan_out_selection_and_text() {
     let request = "remind each loan if it is over 3 weeks, then lend a title counting them";
     let mut remind = step("sent", "remind", &[("to", "loan.reader_email"), ("loan", "loan")]);
