@@ -5,6 +5,8 @@ mod case;
 pub mod coverage;
 pub mod faults;
 pub mod public;
+pub mod samples;
 pub mod saving;
+pub mod suite_file;
 
 pub use case::{Case, Expected, Instance, Native, Rules, Suite, ToolCall, World};

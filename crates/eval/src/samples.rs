@@ -44,8 +44,8 @@ impl<'a> Sampler<'a> {
             Type::Boolean => Some(variant.is_multiple_of(2).into()),
             Type::Any => text::candidates(&Default::default(), name, variant).next().map(Value::from),
             Type::String(rules) => text::candidates(rules, name, variant).map(Value::from).find(fits),
-            Type::Integer(bounds) => numbers(bounds, whole_number(name, variant)).find(fits),
-            Type::Float(bounds) => numbers(bounds, (variant % 1000) as f64 + 2.5).find(fits),
+            // Many tools declare counts and ids as floats, so a float is whole too where it may be.
+            Type::Integer(bounds) | Type::Float(bounds) => numbers(bounds, whole_number(name, variant)).find(fits),
             Type::Enum(values) => {
                 let present: Vec<&Value> = values.iter().filter(|value| !value.is_null() && *value != "").collect();
                 present.get(variant % present.len().max(1)).copied().or(values.first()).cloned()
@@ -123,8 +123,8 @@ fn numbers(bounds: &Bounds, liked: f64) -> impl Iterator<Item = Value> {
     let near = [
         Some(liked),
         Some(liked * step),
-        low.map(|low| low + liked.floor() * step),
-        high.map(|high| high - liked.floor() * step),
+        low.map(|low| low + liked * step),
+        high.map(|high| high - liked * step),
         low.zip(high).map(|(low, high)| low + (liked * step) % (high - low + step)),
         low.zip(high).map(|(low, high)| low.midpoint(high)),
         low.map(|low| low + step),

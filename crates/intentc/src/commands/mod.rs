@@ -19,6 +19,7 @@ mod requirements;
 mod resume;
 mod run;
 mod runs;
+mod save;
 mod verify;
 mod vocab;
 mod why;
@@ -47,7 +48,8 @@ pub enum Command {
     Why(why::Args),
     Replay(replay::Args),
     Diff(diff::Args),
-    /// List, check, extend or import the vocabulary
+    Save(save::Args),
+    /// List, check, extend, import or try out the vocabulary
     #[command(subcommand)]
     Vocab(vocab::Command),
     /// Import, list, lint and accept requirements
@@ -84,6 +86,7 @@ impl Command {
             Command::Why(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Save(args) => args.run(),
             Command::Vocab(command) => command.run(options),
             Command::Requirements(command) => command.run(),
             Command::Contract(command) => command.run(),
@@ -102,7 +105,7 @@ impl Command {
             }
             Command::Parse(_) => json!({ "hash": null, "steps": [], "confidence": 0.0, "questions": [] }),
             Command::Check(_) => json!({ "hash": null, "steps": [] }),
-            Command::Vocab(vocab::Command::List(_)) => json!({ "operations": [] }),
+            Command::Vocab(vocab::Command::List(_) | vocab::Command::Coverage(_)) => json!({ "operations": [] }),
             Command::Requirements(requirements::Command::List(_)) => json!({ "requirements": [] }),
             Command::Requirements(requirements::Command::Status(_)) => {
                 json!({ "governance": null, "execution": null, "liveness": null })

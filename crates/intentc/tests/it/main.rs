@@ -2,6 +2,7 @@
 
 mod actions;
 mod approvals;
+mod cases;
 mod durability;
 mod false_pass;
 mod governance;

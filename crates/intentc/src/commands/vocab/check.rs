@@ -10,6 +10,7 @@ pub struct Args {}
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         let vocabulary = workspace.vocabulary()?;
+        workspace.examples()?;
         let (operations, types) =
             (counted(vocabulary.operations().len(), "operation"), counted(vocabulary.types().len(), "type"));
         Ok(Reply::new(Exit::Done)

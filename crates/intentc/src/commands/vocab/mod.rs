@@ -1,5 +1,6 @@
 mod add;
 mod check;
+mod coverage;
 mod import;
 mod list;
 
@@ -13,6 +14,7 @@ pub enum Command {
     Check(check::Args),
     Add(add::Args),
     Import(import::Args),
+    Coverage(coverage::Args),
 }
 
 impl Command {
@@ -22,6 +24,7 @@ impl Command {
             Command::List(args) => args.run(&workspace),
             Command::Check(args) => args.run(&workspace),
             Command::Import(args) => args.run(&workspace, options),
+            Command::Coverage(args) => args.run(&workspace),
             Command::Add(args) => args.run(&mut workspace),
         }
     }
