@@ -10,6 +10,7 @@ mod importing;
 mod init;
 pub mod request;
 pub mod requirements;
+mod scratch;
 mod vocabulary;
 mod workspace;
 
@@ -19,4 +20,5 @@ pub use examples::stands_alone;
 pub use importing::{Prepared, ToolSource};
 pub use init::{Example, init};
 pub use intentc_tools::mcp::Config as McpServer;
+pub use scratch::{LoadedModel, Parser};
 pub use workspace::Workspace;

@@ -13,7 +13,7 @@ use intentc_verify::tree::Repository;
 
 use crate::backends::Backends;
 use crate::config::{self, Config};
-use crate::{Result, files};
+use crate::{Parser, Result, files};
 
 pub struct Workspace {
     pub(crate) root: PathBuf,
@@ -21,7 +21,9 @@ pub struct Workspace {
     pub(crate) backends: Backends,
     pub(crate) model: RefCell<Option<EmbeddedModel>>,
     pub(crate) vocabulary: OnceCell<Vocabulary>,
-    store: OnceCell<Store>,
+    /// Only a scratch workspace has one.
+    pub(crate) parser: Option<Parser>,
+    pub(crate) store: OnceCell<Store>,
     repository: OnceCell<Option<Repository>>,
     /// Once this is set, a run begins no further call.
     pub interrupt: Arc<AtomicBool>,
@@ -30,22 +32,30 @@ pub struct Workspace {
 impl Workspace {
     /// The workspace that `folder` is in.
     pub fn find(folder: &Path) -> Result<Workspace> {
-        let Some(root) = folder.ancestors().find(|folder| folder.join(config::FILE).is_file()) else {
+        let Some(root) = Workspace::root_of(folder) else {
             let message = format!("there is no {} in {} or above it", config::FILE, folder.display());
             let help = "`intentc init` makes a workspace here, and `intentc init --example shop` makes one to try";
             return Err(Diagnostic::error("no-workspace", message).help(help).into());
         };
-        let config = Config::read(&files::read_as(&root.join(config::FILE), config::FILE)?)?;
-        Ok(Workspace {
+        Ok(Workspace::new(root, Config::read(&files::read_as(&root.join(config::FILE), config::FILE)?)?))
+    }
+
+    pub(crate) fn root_of(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|folder| folder.join(config::FILE).is_file())
+    }
+
+    pub(crate) fn new(root: &Path, config: Config) -> Workspace {
+        Workspace {
             root: root.to_owned(),
             backends: Backends::new(root, &config.backends),
             config,
             model: RefCell::default(),
             vocabulary: OnceCell::new(),
+            parser: None,
             store: OnceCell::new(),
             repository: OnceCell::new(),
             interrupt: Arc::default(),
-        })
+        }
     }
 
     /// Reads a file by its path from the root.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use intentc_ir::{Context, Intent, Vocabulary};
+use intentc_base::Diagnostics;
+use intentc_ir::{Context, Intent, Limits, Role, Turn, ValidIntent, Vocabulary, validate};
 use intentc_run::Backend;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -30,6 +31,23 @@ pub struct Case {
     pub world: Option<Arc<dyn World>>,
     /// What the baseline is shown, if not the vocabulary's own signatures.
     pub native: Option<Native>,
+}
+
+impl Case {
+    /// Validates `intent` as a parse of this request would be, with no lookups.
+    pub(crate) fn validate(&self, intent: &Intent) -> Result<ValidIntent, Diagnostics> {
+        let mut context = self.context.clone();
+        context.turns.push(Turn { role: Role::User, text: self.request.clone() });
+        validate(intent.clone().annotated(&self.vocabulary), &self.vocabulary, &context, &[], &Limits::default())
+    }
+
+    /// Puts a workspace's values before its own, less any of a type that its vocabulary lacks.
+    pub(crate) fn start_context_with(&mut self, standing: &Context) {
+        let mut values = standing.values.clone();
+        values.retain(|_, typed| typed.ty.names().iter().all(|name| self.vocabulary.types().contains_key(*name)));
+        values.extend(std::mem::take(&mut self.context.values));
+        self.context.values = values;
+    }
 }
 
 #[derive(Clone)]

@@ -50,6 +50,17 @@ impl Workspace {
         context.check(vocabulary).or(())?;
         let added = answers.iter().filter(|answer| answer.adds).map(|answer| answer.answer.as_str());
         let text = std::iter::once(words).chain(added).collect::<Vec<_>>().join("\n");
+        let request = |model: String, parse: Parse| Request {
+            words: words.to_owned(),
+            answers,
+            model,
+            parse,
+            confirmed: Vec::new(),
+            rounds: Vec::new(),
+        };
+        if let Some(parser) = &self.parser {
+            return Ok(request(parser.model.clone(), (parser.parse)(&text, context)?));
+        }
         let endpoint = self.endpoint()?;
         let source = ModelSource::new(&self.model_name(), &self.root);
         let model = endpoint.as_ref().map_or_else(|| source.identity(), EndpointSettings::identity)?;
@@ -79,6 +90,6 @@ impl Workspace {
                 parse
             }
         };
-        Ok(Request { words: words.to_owned(), answers, model, parse, confirmed: Vec::new(), rounds: Vec::new() })
+        Ok(request(model, parse))
     }
 }

@@ -10,6 +10,7 @@ mod contract;
 mod diff;
 mod r#do;
 mod doctor;
+mod eval;
 mod given;
 mod init;
 mod parse;
@@ -48,6 +49,7 @@ pub enum Command {
     Why(why::Args),
     Replay(replay::Args),
     Diff(diff::Args),
+    Eval(eval::Args),
     Save(save::Args),
     /// List, check, extend, import or try out the vocabulary
     #[command(subcommand)]
@@ -86,6 +88,7 @@ impl Command {
             Command::Why(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Eval(args) => args.run(),
             Command::Save(args) => args.run(),
             Command::Vocab(command) => command.run(options),
             Command::Requirements(command) => command.run(),
@@ -110,6 +113,7 @@ impl Command {
             Command::Requirements(requirements::Command::Status(_)) => {
                 json!({ "governance": null, "execution": null, "liveness": null })
             }
+            Command::Eval(_) => json!({ "complete": false, "measures": {} }),
             Command::Verify(_) => json!({ "passed": false }),
             _ => json!({}),
         }
