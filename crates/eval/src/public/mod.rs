@@ -1,14 +1,17 @@
 //! Public suites, read from the files that their makers publish.
 
 mod bfcl;
+mod nestful;
 pub(crate) mod reference;
+mod retail;
 
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use intentc_base::Diagnostic;
+use intentc_base::{Diagnostic, Source};
 use intentc_engine::{Error, Result};
+use intentc_ir::Vocabulary;
 
 use crate::Suite;
 
@@ -16,11 +19,18 @@ const BAD_SUITE: &str = "bad-suite";
 
 /// None if `path` is no folder or file of a suite that is known here.
 pub fn read(path: &Path) -> Result<Option<Suite>> {
-    [bfcl::read].into_iter().find_map(|read| read(path).transpose()).transpose()
+    [bfcl::read, nestful::read, retail::read].into_iter().find_map(|read| read(path).transpose()).transpose()
 }
 
 fn bad_suite(place: impl Display, cause: impl Display) -> Error {
     Diagnostic::error(BAD_SUITE, format!("{place}: {cause}")).into()
+}
+
+/// What `vocab import` gives for the tools in `source`.
+fn imported(source: &Source, name: &str) -> Result<Vocabulary> {
+    let mut extension = intentc_import::import(source, name).map_err(|faults| faults.in_source(source))?.extension;
+    extension.backend = Some(name.to_owned());
+    Ok(Vocabulary::default().extended(&[extension])?)
 }
 
 /// Those directly in `folder`, in the order of their names.

@@ -1,5 +1,7 @@
 mod baseline;
 mod bfcl;
+mod nestful;
+mod retail;
 
 use std::path::Path;
 

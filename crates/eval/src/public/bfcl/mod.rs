@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use intentc_base::{Diagnostics, Source, from_json};
+use intentc_base::{Source, from_json};
 use intentc_engine::{Result, files};
 use intentc_ir::{Context, Expr, Field, Intent, Role, Step, Turn, Type, Vocabulary};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{BAD_SUITE, bad_suite, beginning, json_files};
+use super::{BAD_SUITE, bad_suite, beginning, imported, json_files};
 use crate::{Case, Expected, Native, Suite};
 use score::{Answer, Wanted, choices, may_be_left_out};
 
@@ -111,7 +111,7 @@ fn case(
 
     let listed = Value::from(function.clone()).to_string();
     if !vocabularies.contains_key(&listed) {
-        let vocabulary = imported(&Source::new(format!("the functions in {place}"), listed.as_str()))?;
+        let vocabulary = imported(&Source::new(format!("the functions in {place}"), listed.as_str()), NAME)?;
         vocabularies.insert(listed.clone(), Arc::new(vocabulary));
     }
     let vocabulary = vocabularies[&listed].clone();
@@ -142,13 +142,6 @@ fn case(
             instructions: system.map(|message| message.content.clone()).unwrap_or_default(),
         }),
     })
-}
-
-/// What `vocab import --name bfcl` gives.
-fn imported(source: &Source) -> std::result::Result<Vocabulary, Diagnostics> {
-    let mut extension = intentc_import::import(source, NAME).map_err(|faults| faults.in_source(source))?.extension;
-    extension.backend = Some(NAME.to_owned());
-    Vocabulary::default().extended(&[extension])
 }
 
 /// Gives the types in `schema` the names that JSON Schema has for them.

@@ -155,8 +155,11 @@ fn every_published_case_imports_and_its_answer_scores() {
         suite.cases.iter().filter(|case| is_faulty(case)).map(|case| &*case.id).collect()
     };
     let unscored = ids(&|case| case.rules.as_ref().unwrap().judge(&expected_calls(case)).is_err());
-    let invalid = ids(&|case| !is_valid(case));
-    println!("unscored: {unscored:?}\ninvalid: {invalid:?}");
     assert_eq!(unscored, ["live_simple_106-63-0", "live_simple_112-68-0"]);
-    assert!(invalid.len() <= 14, "more than the known defects: {invalid:?}");
+
+    // No accepted answer of these fits its own schema.
+    let live = "87-38-4 595-158-1 596-158-2 733-167-4 750-169-5 756-169-11 835-178-10 871-182-8 947-197-0 1038-265-0";
+    let mut defects: Vec<_> = live.split(' ').map(|number| format!("live_multiple_{number}")).collect();
+    defects.extend(unscored.into_iter().chain(["parallel_multiple_94"]).map(str::to_owned));
+    assert_eq!(ids(&|case| !is_valid(case)), defects);
 }
