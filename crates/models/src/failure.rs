@@ -19,10 +19,11 @@ pub(crate) trait Explain<T> {
 
 impl<T, E: Display> Explain<T> for Result<T, E> {
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|cause| {
-            // candle appends a backtrace when RUST_BACKTRACE is set.
-            let cause = cause.to_string();
-            ModelError(format!("cannot {verb} {}: {}", path.display(), cause.lines().next().unwrap_or_default()))
-        })
+        self.map_err(|cause| ModelError(format!("cannot {verb} {}: {}", path.display(), first_line(cause))))
     }
+}
+
+/// candle appends a backtrace when RUST_BACKTRACE is set.
+pub(crate) fn first_line(cause: impl Display) -> String {
+    cause.to_string().lines().next().unwrap_or_default().to_owned()
 }

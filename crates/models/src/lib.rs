@@ -2,6 +2,7 @@
 
 mod attention;
 mod convert;
+mod device;
 mod embedded;
 mod endpoint;
 mod failure;

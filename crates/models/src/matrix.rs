@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use candle_core::Device;
+use candle_core::quantized::ggml_file::qtensor_from_ggml;
 use candle_core::quantized::k_quants::{
     BlockQ2K, BlockQ3K, BlockQ4_0, BlockQ4_1, BlockQ4K, BlockQ5_0, BlockQ5_1, BlockQ5K, BlockQ6K, BlockQ8_0,
 };
-use candle_core::quantized::{GgmlDType, GgmlType};
+use candle_core::quantized::{GgmlDType, GgmlType, QMatMul};
 use half::{bf16, f16};
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -68,6 +70,10 @@ impl Matrix {
         let mut row = vec![0.0; self.width];
         (self.portable.expand)(&self.bytes()[index * self.row_bytes()..][..self.row_bytes()], &mut row);
         row
+    }
+
+    pub(crate) fn copy_to(&self, device: &Device) -> candle_core::Result<QMatMul> {
+        QMatMul::from_qtensor(qtensor_from_ggml(self.kind, self.bytes(), vec![self.rows, self.width], device)?)
     }
 
     /// Multiplies each token's row of `inputs`. A token's result does not depend on the other tokens, to the bit.

@@ -42,7 +42,7 @@ pub(crate) struct Shape {
     pub(crate) key_heads: usize,
     pub(crate) head_width: usize,
     context: usize,
-    epsilon: f32,
+    pub(crate) epsilon: f32,
     rotation_base: f32,
 }
 
@@ -86,8 +86,12 @@ impl Shape {
         self.context.min(MOST_STATE_BYTES / bytes_a_token)
     }
 
+    pub(crate) fn rotates(&self, layer: usize) -> bool {
+        self.architecture != Architecture::SmolLm3 || !(layer + 1).is_multiple_of(UNROTATED_EVERY)
+    }
+
     /// The sine and cosine that each pair of a head's dimensions is turned by.
-    fn angles(&self, position: usize) -> Vec<(f32, f32)> {
+    pub(crate) fn angles(&self, position: usize) -> Vec<(f32, f32)> {
         let angle = |pair: usize| {
             let speed = f64::from(self.rotation_base).powf(-2.0 * pair as f64 / self.head_width as f64);
             let (sine, cosine) = (position as f64 * speed).sin_cos();
@@ -97,23 +101,23 @@ impl Shape {
     }
 }
 
-struct Layer {
-    attention_gains: Vec<f32>,
-    query: Matrix,
-    key: Matrix,
-    value: Matrix,
-    output: Matrix,
-    inner_gains: Vec<f32>,
-    gate: Matrix,
-    up: Matrix,
-    down: Matrix,
+pub(crate) struct Layer<Weights = Matrix, Gains = Vec<f32>> {
+    pub(crate) attention_gains: Gains,
+    pub(crate) query: Weights,
+    pub(crate) key: Weights,
+    pub(crate) value: Weights,
+    pub(crate) output: Weights,
+    pub(crate) inner_gains: Gains,
+    pub(crate) gate: Weights,
+    pub(crate) up: Weights,
+    pub(crate) down: Weights,
 }
 
 pub(crate) struct Transformer {
     pub(crate) shape: Shape,
     embedding: Matrix,
-    layers: Vec<Layer>,
-    final_gains: Vec<f32>,
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) final_gains: Vec<f32>,
     /// Absent when the embedding scores the tokens too.
     scorer: Option<Matrix>,
 }
@@ -160,12 +164,20 @@ impl Transformer {
         Sequence { tokens: Vec::new(), heads: heads.collect(), capacity }
     }
 
+    pub(crate) fn embed(&self, tokens: &[Token]) -> Vec<f32> {
+        tokens.iter().flat_map(|&token| self.embedding.row(token as usize)).collect()
+    }
+
+    pub(crate) fn scorer(&self) -> &Matrix {
+        self.scorer.as_ref().unwrap_or(&self.embedding)
+    }
+
     /// Appends `tokens`, and gives the logits after each of the last `scored`, end to end.
     pub(crate) fn pass(&self, sequence: &mut Sequence, tokens: &[Token], scored: usize) -> Vec<f32> {
         let shape = &self.shape;
         let start = sequence.tokens.len();
         let angles: Vec<_> = (start..start + tokens.len()).map(|position| shape.angles(position)).collect();
-        let mut stream: Vec<f32> = tokens.iter().flat_map(|&token| self.embedding.row(token as usize)).collect();
+        let mut stream = self.embed(tokens);
 
         for (index, (layer, heads)) in self.layers.iter().zip(sequence.heads.chunks_mut(shape.key_heads)).enumerate() {
             // Of the last layer, tokens that are not scored need only their keys and values.
@@ -175,7 +187,7 @@ impl Transformer {
                 || layer.query.multiply(&normed[skipped * shape.width..]),
                 || rayon::join(|| layer.key.multiply(&normed), || layer.value.multiply(&normed)),
             );
-            if shape.architecture != Architecture::SmolLm3 || !(index + 1).is_multiple_of(UNROTATED_EVERY) {
+            if shape.rotates(index) {
                 rotate(&mut queries, shape.query_heads, &angles[skipped..]);
                 rotate(&mut keys, shape.key_heads, &angles);
             }
@@ -193,7 +205,7 @@ impl Transformer {
         }
         sequence.tokens.extend_from_slice(tokens);
         let normed = nonlinear::rms_norm(&stream, &self.final_gains, shape.epsilon);
-        self.scorer.as_ref().unwrap_or(&self.embedding).multiply(&normed)
+        self.scorer().multiply(&normed)
     }
 
     fn attend(&self, heads: &[Head], start: usize, queries: &[f32]) -> Vec<f32> {
