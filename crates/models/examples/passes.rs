@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             times.push(milliseconds(start));
         }
         times.sort_by(f64::total_cmp);
-        println!("pass of {count:2}       {:7.0} ms (median of 5; least {:.0})", times[2], times[0]);
+        println!("pass of {count:2}       {:7.1} ms (median of 5; least {:.1})", times[2], times[0]);
     }
 
     // Only Linux reports this.
