@@ -10,6 +10,7 @@ use intentc_parse::native_chat::shown_params;
 use intentc_run::{Backend, Call, FailureKind};
 use serde_json::Value;
 
+use super::reading::respell_references;
 use crate::public::reference::{Part, Piece, Reference, pieces, substituted};
 use crate::{Case, ToolCall};
 
@@ -30,6 +31,8 @@ impl<'a> Ledger<'a> {
 
     /// Enters a call that the model wrote, and gives what the model is to be told.
     pub fn enter(&mut self, mut call: ToolCall) -> Result<Value> {
+        let earlier: Vec<&str> = self.places.iter().map(|place| self.calls[*place].name.as_str()).collect();
+        call.arguments.values_mut().for_each(|value| respell_references(value, &earlier));
         let mut lookups = Vec::new();
         if self.case.native.is_none() {
             let moved = |reference: &Reference| {

@@ -19,6 +19,25 @@ pub fn calls_in(text: &str) -> Vec<ToolCall> {
     calls
 }
 
+/// Respells `$lookup.field`, `$var1.field` and `var1.field` as `$var1.field$`. `earlier` names the calls before.
+pub(super) fn respell_references(value: &mut Value, earlier: &[&str]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| respell_references(item, earlier)),
+        Value::Object(members) => members.values_mut().for_each(|member| respell_references(member, earlier)),
+        Value::String(text) => {
+            for (index, name) in earlier.iter().enumerate().rev() {
+                let label = format!("var{}", index + 1);
+                *text = text.replace(&format!("${name}."), &format!("${label}."));
+                let path = text.trim_start_matches('$').strip_prefix(&label);
+                if let Some(path) = path.filter(|path| path.starts_with('.') && !path.contains('$')) {
+                    *text = format!("${label}{path}$");
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Whether `text` ends inside a call.
 pub(super) fn is_in_call(text: &str) -> bool {
     let [opener, closer] = CALL_MARKERS;

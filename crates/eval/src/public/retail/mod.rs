@@ -23,12 +23,12 @@ use shop::Retail;
 
 const NAME: &str = "retail";
 
-const INSTRUCTIONS: &str = "You serve the customers of a web shop, by calling functions. First find the customer's user \
-id, then look up their details, their orders and the products that you need. Never make up an id. Only a pending order \
-can be cancelled or modified, and only a delivered one returned or exchanged. Items can be changed only once for an \
-order, and only to available variants of the same product. A refund goes to the original payment method or a gift card. \
-The customer has already confirmed everything and cannot be asked anything, so go on calling functions until the \
-request is done.";
+const INSTRUCTIONS: &str = "You serve the customers of a web shop, by calling functions. Work step by step: make one \
+call, then stop and wait for its result. Never make up an id or any other value. First find the customer's user id, then \
+look up their details, their orders and the products that you need. Only a pending order can be cancelled or modified, \
+and only a delivered one returned or exchanged. Items can be changed only once for an order, and only to available \
+variants of the same product. A refund goes to the original payment method or a gift card. The customer has already \
+confirmed everything and cannot be asked anything, so answer each result with the next call until the request is done.";
 
 const NOTES: [&str; 3] = [
     "The retail tasks and their answers are from Sierra Research's tau2-bench, by Shunyu Yao, Noah Shinn, Pedram Razavi, \

@@ -197,6 +197,20 @@ fn an_id_stands_for_its_entity() {
 }
 
 #[test]
+fn a_reference_may_be_spelt_loosely() {
+    let read = |reference: &str| {
+        let turn = [block("find_loan", "7"), block("find_loan", "8"), block("find_loan", reference)].concat();
+        attempt(&case(), &mut Reciter::new(&[turn]), None).unwrap().calls[2].arguments["loan_id"].clone()
+    };
+    for loose in ["$find_loan.id", "$find_loan.id$", "$var2.id", "var2.id"] {
+        assert_eq!(read(loose), "$var2.id$", "{loose}");
+    }
+    for text in ["$2.50", "var3.id", "find_loan.id", "var2"] {
+        assert_eq!(read(text), text);
+    }
+}
+
+#[test]
 fn with_a_backend_results_are_shown_and_the_sequence_only_grows() {
     let first = [block("remind", "none"), block("shred", "7"), block("find_loan", "long")].concat();
     let mut model = Reciter::new(&[first, block("remind", "7"), "Done.".to_owned()]);
