@@ -11,9 +11,10 @@ use intentc_engine::{Error, ErrorKind, Parser, Result, Workspace, files};
 
 use crate::metered::Cost;
 use crate::report::{Growth, Report};
+use crate::standard::Standard;
 use crate::subject::{Attempted, needs_embedded_model};
 use crate::trial::{Trial, messages};
-use crate::verdict::{Measure, Side, Standard, Verdict};
+use crate::verdict::{Measure, Side, Verdict};
 use crate::worlds::Ending;
 use crate::{Case, Expected, Selection, Subject, Suite, faults, growth, public, suite_file};
 

@@ -17,6 +17,7 @@ mod rewriting;
 pub mod samples;
 pub mod saving;
 mod selection;
+mod standard;
 mod subject;
 pub mod suite_file;
 mod trial;

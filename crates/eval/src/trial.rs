@@ -41,7 +41,7 @@ impl Trial {
             }
         };
         let provenance = (views.iter().rfind(|view| view.report.is_some()))
-            .map(|view| provenance::check(&scratch, view.id.as_str(), view.provenance, &case.request));
+            .map(|view| provenance::check(&scratch, view.provenance, &case.request));
         Ok(Trial { rounds, stopped, provenance, ending: watched.ending()? })
     }
 

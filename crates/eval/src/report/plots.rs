@@ -93,9 +93,11 @@ pub(super) fn growth(sizes: &[Growth]) -> Markup {
 }
 
 fn errors(points: &[Point], ticks: &[(f64, String)], upward: &str, along: &str) -> Markup {
-    let highest = points.iter().map(|point| point.error.interval[1]).fold(0.0, f64::max);
+    // The interval of a few cases would flatten all else, so it may run off the top.
+    let reach = |error: Rate| if error.of < 20 { error.rate } else { error.interval[1] };
+    let highest = points.iter().map(|point| reach(point.error)).fold(0.0, f64::max);
     let top = [0.04, 0.08, 0.2, 0.4].into_iter().find(|top| highest <= *top).unwrap_or(1.0);
-    let (x, y) = (|across: f64| between(LEFT, RIGHT, across), |error: f64| between(BOTTOM, TOP, error / top));
+    let (x, y) = (|across: f64| between(LEFT, RIGHT, across), |error: f64| between(BOTTOM, TOP, error.min(top) / top));
     let place = |point: &Point| format!("{},{}", x(point.across), y(point.error.rate));
     html! {
         svg viewBox=(format!("0 0 {WIDTH} {}", BOTTOM + 46.0)) role="img" aria-label=(format!("{upward}, by {along}")) {

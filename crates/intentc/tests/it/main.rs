@@ -4,6 +4,7 @@ mod actions;
 mod approvals;
 mod cases;
 mod durability;
+mod evaluating;
 mod false_pass;
 mod governance;
 mod imports;

@@ -2,22 +2,16 @@
 
 use std::path::Path;
 
-use intentc_bench::fidelity::judge;
-use intentc_bench::suite::Suite;
 use intentc_ir::{Context, Limits, validate};
 use intentc_models::ModelSource;
-use intentc_parse::{Options, Parse, parse};
-
-fn suite(name: &str) -> Suite {
-    Suite::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../evals").join(name)).unwrap()
-}
+use intentc_parse::{Options, parse};
 
 #[test]
 fn a_real_model_gives_a_grounded_and_repeatable_guess() {
     let states = tempfile::tempdir().unwrap();
     let mut model =
         ModelSource::new("HuggingFaceTB/SmolLM2-135M-Instruct", Path::new(".")).load(states.path()).unwrap();
-    let (vocabulary, context) = (suite("shop.toml").vocabulary, Context::default());
+    let (vocabulary, context) = (super::shipped_suite("shop.toml").cases.remove(0).vocabulary, Context::default());
     let mut run = || {
         parse("Call lookup_order (日本 😀) with order_id 4571", &context, &vocabulary, &mut model, &Options::default())
             .unwrap()
@@ -37,28 +31,5 @@ fn a_real_model_gives_a_grounded_and_repeatable_guess() {
             faults.iter().all(|fault| ["missing-operand", "empty-intent"].contains(&fault.code.as_str())),
             "{faults}"
         );
-    }
-}
-
-#[test]
-fn every_expected_intent_is_valid() {
-    let nothing = Parse {
-        intent: Default::default(),
-        confidence: 0.0,
-        questions: Vec::new(),
-        choices: Vec::new(),
-        continues: false,
-        shortlist: Vec::new(),
-    };
-    let question = intentc_parse::Question {
-        kind: intentc_parse::QuestionKind::NoOperation,
-        text: String::new(),
-        options: Vec::new(),
-    };
-    let asked = Parse { questions: vec![question], ..nothing };
-    for suite in ["shop.toml", "shop-development.toml", "servers.toml"].map(suite) {
-        for case in &suite.cases {
-            judge(case, &asked, &suite.vocabulary).unwrap_or_else(|cause| panic!("{}: {cause}", case.request));
-        }
     }
 }
