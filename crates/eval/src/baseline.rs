@@ -1,16 +1,17 @@
 //! The same model and runtime calling tools directly, in its native template.
 
+mod hastened;
 mod ledger;
 mod reading;
-
-use std::time::Instant;
 
 use intentc_engine::Result;
 use intentc_parse::native_chat::{self, CALL_MARKERS, END_MARKERS};
 use intentc_parse::{Model, Token};
 use intentc_run::Backend;
+use serde_json::Value;
 
 use crate::{Case, ToolCall};
+use hastened::Hastened;
 use ledger::Ledger;
 pub use reading::calls_in;
 
@@ -24,8 +25,6 @@ pub struct Attempt {
     pub calls: Vec<ToolCall>,
     /// What the model wrote.
     pub text: String,
-    /// Without computing the attention state of the tools, which is kept.
-    pub seconds: f64,
 }
 
 /// With a `backend`, each turn's calls are made and their results shown to the model, until it calls nothing more.
@@ -41,7 +40,6 @@ pub fn attempt(case: &Case, model: &mut dyn Model, backend: Option<&dyn Backend>
     };
     model.prime(&system)?;
 
-    let started = Instant::now();
     let pending = native_chat::request(model, &case.request, &context)?;
     let mut sequence = Sequence { model, length: system.len(), pending };
     let (mut ledger, mut turns, mut earlier) = (Ledger::new(case, backend), Vec::new(), Vec::new());
@@ -61,7 +59,29 @@ pub fn attempt(case: &Case, model: &mut dyn Model, backend: Option<&dyn Backend>
             break;
         }
     }
-    Ok(Attempt { calls: ledger.calls, text: turns.join("\n"), seconds: started.elapsed().as_secs_f64() })
+    Ok(Attempt { calls: ledger.calls, text: turns.join("\n") })
+}
+
+/// The same attempt in fewer passes.
+pub fn hastened_attempt(case: &Case, model: &mut dyn Model, backend: Option<&dyn Backend>) -> Result<Attempt> {
+    let mut hints = Vec::new();
+    for tool in
+        case.native.as_ref().map_or_else(|| native_chat::signatures(&case.vocabulary), |native| native.tools.clone())
+    {
+        let operand = |(name, schema): (&String, &Value)| {
+            format!("{}: {}", Value::from(&**name), if schema["type"] == "string" { "\"?\"" } else { "0" })
+        };
+        let operands: Vec<String> =
+            tool["parameters"]["properties"].as_object().into_iter().flatten().map(operand).collect();
+        hints.extend(model.marker(CALL_MARKERS[0]));
+        hints.extend(model.encode(&format!(
+            "\n{{\"name\": {}, \"arguments\": {{{}}}}}\n",
+            tool["name"],
+            operands.join(", ")
+        ))?);
+        hints.extend(model.marker(CALL_MARKERS[1]));
+    }
+    attempt(case, &mut Hastened::new(model, hints), backend)
 }
 
 struct Sequence<'a> {

@@ -1,6 +1,6 @@
 //! Intents as plain tool calls, and plain tool calls as intents.
 
-use intentc_ir::{Context, Expr, ExprKind, Function, Intent, Step};
+use intentc_ir::{Context, Expr, ExprKind, Function, Intent, Step, Vocabulary};
 use serde_json::{Value, json};
 
 use crate::ToolCall;
@@ -8,8 +8,8 @@ use crate::public::reference::{Part, Piece, Reference, pieces};
 
 /// A reference is spelt `$var2.field$`, `text(…)` is a string that holds such references, and a value of the context is
 /// spelt out.
-pub fn of_intent(intent: &Intent, context: &Context) -> Vec<ToolCall> {
-    let steps = intent.shown();
+pub fn of_intent(intent: &Intent, vocabulary: &Vocabulary, context: &Context) -> Vec<ToolCall> {
+    let steps = intent.shown(vocabulary);
     let speller = Speller { labels: steps.iter().map(|step| step.label.as_deref()).collect(), context };
     let call = |step: &intentc_ir::ShownStep| {
         let spelt =

@@ -18,6 +18,10 @@ use crate::verdict::{Measure, Side, Verdict};
 use crate::worlds::Ending;
 use crate::{Case, Expected, Selection, Subject, Suite, faults, growth, public, suite_file};
 
+/// The baseline writes a token a pass, as it would in use, only in the first cases of a run.
+const TIMED_ONE_IN: usize = 5;
+const LEAST_TIMED: usize = 20;
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub selection: Selection,
@@ -65,10 +69,11 @@ pub fn evaluate(
     let total = cases.len() + grown.iter().map(|(_, cases)| cases.len()).sum::<usize>();
     let mut progress = Progress { workspace, tell, total, done: 0, error: None };
 
+    let timed = if settings.sides == Sides::Both { LEAST_TIMED.max(cases.len() / TIMED_ONE_IN) } else { 0 };
     let (mut verdicts, mut unrunnable) = (Vec::new(), 0);
     progress.each(cases.iter().copied(), |case| {
         let standard = evaluation.standard(case)?;
-        let verdict = evaluation.verdict(&standard)?;
+        let verdict = evaluation.verdict(&standard, verdicts.len() < timed)?;
         unrunnable += usize::from(verdict.expected.is_some() && standard.ending.is_none());
         let sides =
             [("parser", verdict.parser.as_ref().map(|parser| &parser.side)), ("baseline", verdict.baseline.as_ref())];
@@ -163,7 +168,7 @@ impl Evaluation<'_> {
         Ok(Standard { case, ending, passes_by_doing_nothing })
     }
 
-    fn verdict(&self, standard: &Standard) -> Result<Verdict> {
+    fn verdict(&self, standard: &Standard, is_timed: bool) -> Result<Verdict> {
         let (case, sides) = (standard.case, self.settings.sides);
         let trial = (sides != Sides::Baseline).then(|| self.trial(case)).transpose()?;
         let faults = match &case.expected {
@@ -178,7 +183,7 @@ impl Evaluation<'_> {
             request: case.request.clone(),
             expected: standard.expected_text(),
             parser: trial.map(|(trial, cost)| standard.parser(&trial, cost)),
-            baseline: (sides != Sides::Parser).then(|| self.baseline(standard)).transpose()?,
+            baseline: (sides != Sides::Parser).then(|| self.baseline(standard, is_timed)).transpose()?,
             faults,
         })
     }
@@ -198,8 +203,8 @@ impl Evaluation<'_> {
         Ok((Trial::of(case, parser, self.workspace)?, total.get()))
     }
 
-    fn baseline(&self, standard: &Standard) -> Result<Side> {
-        let (attempt, refusal) = match self.subject.borrow_mut().attempt(standard.case) {
+    fn baseline(&self, standard: &Standard, is_timed: bool) -> Result<Side> {
+        let (attempt, refusal) = match self.subject.borrow_mut().attempt(standard.case, !is_timed) {
             Ok(attempt) => (attempt, None),
             Err(error) if error.kind == ErrorKind::Refused => {
                 (Attempted::default(), Some(messages(&error.diagnostics)))

@@ -52,7 +52,7 @@ impl Fidelity {
 
 /// The operation of each call, sorted.
 pub(crate) fn operations(intent: &Intent) -> Vec<String> {
-    let mut operations: Vec<String> = intent.shown().into_iter().map(|step| step.op).collect();
+    let mut operations: Vec<String> = intent.shown(&Default::default()).into_iter().map(|step| step.op).collect();
     operations.sort_unstable();
     operations
 }

@@ -46,7 +46,8 @@ impl Standard<'_> {
         let answered = questions.is_empty() && !matches!(trial.stopped, Some((Stage::Parse, _)));
         let mut side = Side { got: text(&guess), cost, ..Side::default() };
         let fidelity = self.fidelity(&guess, &mut side);
-        let by_rules = case.rules.as_ref().map(|rules| rules.judge(&calls::of_intent(&guess, &case.context)));
+        let by_rules =
+            case.rules.as_ref().map(|rules| rules.judge(&calls::of_intent(&guess, &case.vocabulary, &case.context)));
         let has_run = answered && trial.stopped.is_none();
         let executed = self.execution(&trial.ending).map(|ending| match (&case.expected, &trial.stopped) {
             (Expected::Intent(_), Some((_, why))) => Err(why.clone()),
@@ -87,7 +88,8 @@ impl Standard<'_> {
     /// In a world it sees results and copies from them, so there its `ending` is judged and not its wording.
     pub fn baseline(&self, attempt: &Attempted, ending: Option<&Ending>) -> Side {
         let (case, guess) = (self.case, calls::as_intent(&attempt.calls));
-        let mut side = Side { got: text(&guess), cost: attempt.cost, ..Side::default() };
+        let mut side =
+            Side { got: text(&guess), cost: attempt.cost, is_hastened: attempt.is_hastened, ..Side::default() };
         let fidelity = if ending.is_none() || self.ending.is_none() { self.fidelity(&guess, &mut side) } else { None };
         let by_rules = case.rules.as_ref().map(|rules| rules.judge(&attempt.calls));
         let executed = ending.and_then(|ending| self.execution(ending));

@@ -43,6 +43,8 @@ pub(crate) struct Attempted {
     /// The calls as they reached its world, if it had one.
     pub sent: Vec<ToolCall>,
     pub cost: Cost,
+    #[serde(default)]
+    pub is_hastened: bool,
 }
 
 impl Lazy {
@@ -83,7 +85,7 @@ impl Subject {
         })
     }
 
-    pub(crate) fn attempt(&mut self, case: &Case) -> Result<Attempted> {
+    pub(crate) fn attempt(&mut self, case: &Case, is_hastened: bool) -> Result<Attempted> {
         let shown = match &case.native {
             Some(native) => json!([native.tools, native.instructions]),
             None => json!(case.vocabulary),
@@ -93,9 +95,12 @@ impl Subject {
             let LoadedModel::Embedded(model) = self.model.get()? else { return Err(needs_embedded_model().into()) };
             let watched = case.world.as_deref().map(Watched::fresh).transpose()?;
             let backend = watched.as_ref().map(|watched| watched as &dyn Backend);
-            let (attempt, cost) = Cost::of(&mut **model, |model| baseline::attempt(case, model, backend));
+            let (attempt, cost) = Cost::of(&mut **model, |model| match is_hastened {
+                true => baseline::hastened_attempt(case, model, backend),
+                false => baseline::attempt(case, model, backend),
+            });
             let sent = watched.iter().flat_map(Watched::received).map(|received| received.call).collect();
-            attempt.map(|attempt| Attempted { calls: attempt.calls, text: attempt.text, sent, cost })
+            attempt.map(|attempt| Attempted { calls: attempt.calls, text: attempt.text, sent, cost, is_hastened })
         })
     }
 }

@@ -56,6 +56,9 @@ pub struct Side {
     /// What is wrong, if anything is.
     pub why: Option<String>,
     pub cost: Cost,
+    /// Its cost is not that of writing a token a pass.
+    #[serde(skip)]
+    pub(crate) is_hastened: bool,
 }
 
 #[derive(Serialize)]

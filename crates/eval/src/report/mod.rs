@@ -256,6 +256,8 @@ impl Answering {
 
 impl Speed {
     fn of(cases: &[&Verdict]) -> Option<Speed> {
+        let is_timed = |case: &&&Verdict| case.baseline.as_ref().is_none_or(|baseline| !baseline.is_hastened);
+        let cases: Vec<_> = cases.iter().filter(is_timed).collect();
         let [parser, baseline] = [0, 1].map(|side| {
             let costs: Option<Vec<Cost>> = cases.iter().map(|case| Some(case.sides()[side]?.cost)).collect();
             Some(Cost::shared(costs?, cases.len()))

@@ -187,7 +187,7 @@ impl Report {
             ])
         };
         let rows =
-            [("All", &self.speed), ("Both made calls", &self.speed_where_both_called)].into_iter().filter_map(row);
+            [("Timed", &self.speed), ("Both made calls", &self.speed_where_both_called)].into_iter().filter_map(row);
         let note = "Means for one case, without computing the attention state of prompts that are kept.";
         Table::new("Speed", note, ["Cases", "intentc", "Baseline", "Times faster"], rows)
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use intentc_base::Severity;
 use intentc_engine::request::{Compiled, Question, Stage, Submission, plain_words};
 use intentc_engine::{Result, files};
+use intentc_ir::Vocabulary;
 use serde_json::json;
 
 use super::{counted, indented, table};
@@ -14,7 +15,9 @@ use crate::reply::{Exit, Reply};
 pub fn intent(submission: &Submission, out: Option<&Path>) -> Result<Reply> {
     let (intent, questions) = (submission.intent(), submission.questions());
     let hash = submission.compiled.as_ref().map(|compiled| compiled.intent_hash);
-    let mut reply = verdict(submission).with(json!({ "hash": hash, "steps": intent.shown(), "intent": intent }));
+    let steps =
+        intent.shown(submission.compiled.as_ref().map_or(&Vocabulary::default(), |compiled| &compiled.vocabulary));
+    let mut reply = verdict(submission).with(json!({ "hash": hash, "steps": steps, "intent": intent }));
     if let Some(request) = submission.request() {
         reply = reply.with(json!({ "confidence": request.parse.confidence, "questions": questions, "continues": request.parse.continues }));
         reply = reply.saying(

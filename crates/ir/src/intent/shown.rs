@@ -1,11 +1,11 @@
 //! Steps as `parse` and `check` report them: literals are plain JSON, and a fan-out over a literal list is unrolled.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::{FanOut, Intent, Step};
 use crate::expr::one_spelling;
-use crate::{Arguments, Expr, ExprKind};
+use crate::{Arguments, Expr, ExprKind, Type, Vocabulary};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ShownStep {
@@ -21,8 +21,34 @@ pub struct ShownStep {
 }
 
 impl Intent {
-    pub fn shown(&self) -> Vec<ShownStep> {
-        self.steps.iter().flat_map(unrolled).collect()
+    /// A number has one spelling, which is with a point where `vocabulary` declares a float.
+    pub fn shown(&self, vocabulary: &Vocabulary) -> Vec<ShownStep> {
+        let mut steps: Vec<ShownStep> = self.steps.iter().flat_map(unrolled).collect();
+        for step in &mut steps {
+            let Some(operation) = vocabulary.operations().get(&step.op) else { continue };
+            for (name, value) in &mut step.args {
+                operation.operand_type(name).inspect(|ty| give_points(value, ty, vocabulary));
+            }
+        }
+        steps
+    }
+}
+
+fn give_points(value: &mut Value, ty: &Type, vocabulary: &Vocabulary) {
+    match (vocabulary.underlying(&vocabulary.without_null(ty)), value) {
+        (Type::Float(_), Value::Number(number)) => {
+            let float = number.as_f64().and_then(Number::from_f64).filter(|float| one_spelling(float) == *number);
+            *number = float.unwrap_or_else(|| number.clone());
+        }
+        (Type::List(item, _), Value::Array(items)) => {
+            items.iter_mut().for_each(|value| give_points(value, item, vocabulary));
+        }
+        (Type::Record { fields, .. }, Value::Object(members)) => {
+            for (name, value) in members {
+                fields.get(name).inspect(|field| give_points(value, &field.ty, vocabulary));
+            }
+        }
+        _ => {}
     }
 }
 

@@ -30,10 +30,20 @@ fn plain_json_takes_its_parameters_types() {
 }
 
 #[test]
+fn a_float_is_shown_with_its_point_however_it_was_written() {
+    let text = r#"operations.plot.params = { xs = "list<float>", count = "integer", far = "float" }"#;
+    let extension = intentc_ir::Extension::read(&intentc_base::Source::new("plot.toml", text)).unwrap();
+    let vocabulary = intentc_ir::Vocabulary::default().extended(&[extension]).unwrap();
+    let written = intentc_base::Source::new("intent", "plot(xs=[1, 2.0, 2.5], count=3.0, far=9007199254740993)");
+    let shown = json!(intentc_ir::Intent::parse(&written).unwrap().shown(&vocabulary)[0].args);
+    assert_eq!(shown.to_string(), r#"{"xs":[1.0,2.0,2.5],"count":3,"far":9007199254740993}"#);
+}
+
+#[test]
 fn a_literal_fan_out_is_shown_unrolled() {
     let shown =
         valid("a = order(id=x) for x in [OrderId('1'), context.user == 'u' ? OrderId('2') : OrderId('3')] max 2");
-    let shown = json!(shown.intent().shown());
+    let shown = json!(shown.intent().shown(shown.vocabulary()));
     assert_eq!(shown[0], json!({ "label": "a[0]", "op": "order", "args": { "id": "1" } }));
     assert_eq!(shown[1]["args"]["id"], json!({ "$expr": r#"context.user == "u" ? "2" : "3""# }));
 }

@@ -19,8 +19,6 @@ enum Side {
     Input,
     /// Every declared field is taken to be there, and no other.
     Output,
-    /// An output as the baseline sees it, with nothing but names, types and descriptions.
-    Shown,
 }
 
 impl Api {
@@ -41,7 +39,7 @@ impl Api {
             "name": self.name,
             "description": self.description,
             "parameters": object(&self.query_parameters, Side::Input),
-            "output_parameters": object(&self.output_parameters, Side::Shown)["properties"],
+            "output_parameters": field_paths(&object(&self.output_parameters, Side::Output)),
         })
     }
 
@@ -49,6 +47,15 @@ impl Api {
         let default = |(name, described): (&String, &Value)| Some((name.clone(), default(described)?.clone()));
         self.query_parameters.iter().filter_map(default).collect()
     }
+}
+
+/// The parser too is shown only the names of a result's fields.
+fn field_paths(schema: &Value) -> Vec<String> {
+    let paths = |(name, field): (&String, &Value)| match field_paths(field) {
+        inner if inner.is_empty() => vec![name.clone()],
+        inner => inner.iter().map(|path| format!("{name}.{path}")).collect(),
+    };
+    schema["properties"].as_object().into_iter().flatten().flat_map(paths).collect()
 }
 
 fn default(described: &Value) -> Option<&Value> {
@@ -64,7 +71,6 @@ fn object(members: &Map<String, Value>, side: Side) -> Value {
         Side::Output => {
             json!({"type": "object", "properties": properties, "required": needed, "additionalProperties": false})
         }
-        Side::Shown => json!({"type": "object", "properties": properties}),
     }
 }
 
@@ -84,7 +90,7 @@ fn schema(described: &Value, side: Side) -> Value {
         schema["required"] = described["required"].clone();
     }
     let choices = ["enum", "allowed_values"].into_iter().filter_map(|key| described[key].as_array());
-    for choices in choices.filter(|choices| !choices.is_empty() && side != Side::Shown) {
+    for choices in choices.filter(|choices| !choices.is_empty()) {
         let limited = if schema["type"] == "array" { &mut schema["items"] } else { &mut schema };
         limited["enum"] = choices.clone().into();
     }

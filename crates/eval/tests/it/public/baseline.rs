@@ -246,3 +246,14 @@ fn turns_and_conversations_are_bounded() {
     assert_eq!(made(&mut model), 8);
     assert_eq!(made(&mut Reciter { capacity: model.primed[0] + 200, ..Reciter::new(&endless) }), 1);
 }
+
+#[test]
+fn a_hastened_attempt_writes_what_a_plain_one_does() {
+    let states = tempfile::tempdir().unwrap();
+    let source = intentc_models::ModelSource::new("HuggingFaceTB/SmolLM2-135M-Instruct", ".".as_ref());
+    let mut model = source.load(states.path()).unwrap();
+    let case = Case { request: "Say this five times: remind the reader of loan 12.".to_owned(), ..case() };
+    let plain = attempt(&case, &mut model, None).unwrap().text;
+    assert!(plain.len() > 20, "{plain}");
+    assert_eq!(intentc_eval::baseline::hastened_attempt(&case, &mut model, None).unwrap().text, plain);
+}

@@ -71,7 +71,7 @@ fn an_answer_becomes_a_typed_intent() {
     let tools = case.native.unwrap().tools;
     assert!(tools.iter().map(|tool| &tool["name"]).eq(operations.keys().map(String::as_str).collect::<Vec<_>>()));
     let find = tools.iter().find(|tool| tool["name"] == "Seeds.Find").unwrap();
-    assert_eq!(find["output_parameters"]["Unit Price"], json!({"type": "number", "description": "In crowns"}));
+    assert!(find["output_parameters"].as_array().unwrap().contains(&json!("Unit Price")));
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn references_are_spelt_by_the_number_of_their_call() {
 b = g(id=Id("7"), price="$5", who=context.me)
 h(x=[required(b.items[0]).id], y={"k": each[1].v}, z=text("to ", b.name, " at ", 3), whole=b)"#;
     let context = Context { values: [("me".to_owned(), TypedValue::plain("ann".into()))].into(), ..Context::default() };
-    let spelt = calls::of_intent(&intent(written), &context);
+    let spelt = calls::of_intent(&intent(written), &Default::default(), &context);
     let arguments = json!([
         { "n": 1 },
         { "n": 2 },
@@ -49,5 +49,5 @@ h(x=[required(b.items[0]).id], y={"k": each[1].v}, z=text("to ", b.name, " at ",
         { "x": ["$var3.items[0].id$"], "y": { "k": "$var2.v$" }, "z": "to $var3.name$ at 3", "whole": "$var3$" },
     ]);
     assert_eq!(spelt.iter().map(|call| json!(call.arguments)).collect::<Value>(), arguments);
-    assert_eq!(calls::of_intent(&calls::as_intent(&spelt), &context), spelt);
+    assert_eq!(calls::of_intent(&calls::as_intent(&spelt), &Default::default(), &context), spelt);
 }

@@ -17,7 +17,7 @@ fn an_expected_intent_passes_its_suites_own_rules() {
     for suite in ["bfcl", "nestful"].into_iter().filter_map(public) {
         let fault = |case: &Case| {
             let Expected::Intent(intent) = &case.expected else { return None };
-            let why = case.rules.as_ref()?.judge(&calls::of_intent(intent, &case.context)).err()?;
+            let why = case.rules.as_ref()?.judge(&calls::of_intent(intent, &case.vocabulary, &case.context)).err()?;
             Some(format!("{}: {why}", case.id))
         };
         // An intent has one spelling for each number, and BFCL refuses `[1, 3]` for `[1.0, 3.0]`.
