@@ -184,10 +184,12 @@ mod tests {
         let strips: Vec<Strip> = (0..12).map(|row| from_fn(|lane| f16::from_f32((row * lane) as f32))).collect();
         let weights: [Vec<f32>; 4] = from_fn(|query| (0..9).map(|row| row as f32 - query as f32).collect());
         let (weights, columns) = (weights.each_ref().map(Vec::as_slice), from_fn(|column| &strips[column..][..9]));
-        let [mut wide, mut narrow, mut portable] = [[[[1.0; STRIP]; 4]; 4]; 3];
-        kernels.add_weighted(weights, columns, &mut wide);
-        kernels.narrowed().add_weighted(weights, columns, &mut narrow);
+        let mut portable = [[[1.0; STRIP]; 4]; 4];
         add_weighted_portably(weights, columns, &mut portable);
-        assert_eq!((wide, narrow), (portable, portable));
+        for kernels in kernels.plainer().chain([kernels]) {
+            let mut sums = [[[1.0; STRIP]; 4]; 4];
+            kernels.add_weighted(weights, columns, &mut sums);
+            assert_eq!(sums, portable, "{}", kernels.name());
+        }
     }
 }

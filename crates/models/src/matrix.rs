@@ -205,13 +205,15 @@ mod tests {
                 // Keeps the f16 factors finite.
                 block[factors.clone()].iter_mut().for_each(|byte| *byte &= 0xbf);
             }
-            let [wide, narrow] = [kernels, kernels.narrowed()].map(|kernels| {
+            let multiplied = |kernels: native::x86::Kernels| {
                 let mut outputs = vec![0.0; 7 * 16];
                 let product = kernels.prepare(kind, &inputs, WIDTH).unwrap();
                 product.compute(&weights, &mut outputs.chunks_mut(16).collect::<Vec<_>>());
                 outputs
-            });
-            assert_eq!(wide, narrow, "{kind:?}");
+            };
+            for plainer in kernels.plainer() {
+                assert_eq!(multiplied(kernels), multiplied(plainer), "{kind:?} with {}", plainer.name());
+            }
         }
     }
 
