@@ -17,6 +17,8 @@ const WORTH_A_PASS: f64 = 0.1;
 pub(crate) struct Answer<'a> {
     pub scores: Scores<'a>,
     pub text: String,
+    /// What the whole text will probably come to be.
+    expected: String,
     markers: Vec<(Token, &'static str)>,
 }
 
@@ -37,7 +39,7 @@ impl Pick {
 impl<'a> Answer<'a> {
     pub fn new(scores: Scores<'a>) -> Answer<'a> {
         let markers = MARKERS.iter().filter_map(|(name, sign)| Some((scores.model.marker(name)?, *sign))).collect();
-        Answer { scores, text: String::new(), markers }
+        Answer { scores, text: String::new(), expected: String::new(), markers }
     }
 
     /// How to write the marker `name`.
@@ -49,6 +51,20 @@ impl<'a> Answer<'a> {
     pub fn write(&mut self, text: &str) -> Range<usize> {
         self.text.push_str(text);
         self.text.len() - text.len()..self.text.len()
+    }
+
+    /// Has the next pass take `following` along, if the text goes that way.
+    pub fn expect(&mut self, following: &str) {
+        self.expected = [&self.text, following].concat();
+    }
+
+    /// Makes the distribution after every prefix of `tokens` known.
+    pub fn read(&mut self, tokens: &[Token]) -> Result<(), ParseError> {
+        if self.scores.knows(tokens) {
+            return Ok(());
+        }
+        let expected = self.encode(&self.expected)?;
+        self.scores.read(tokens, expected.strip_prefix(tokens).unwrap_or_default())
     }
 
     pub fn bytes(&self, token: Token) -> &[u8] {
@@ -81,7 +97,7 @@ impl<'a> Answer<'a> {
             let first = &spelt[pick.index];
             let differs = |at: &usize| live.iter().any(|option| spelt[*option].get(*at) != first.get(*at));
             let Some(fork) = (0..=first.len()).find(differs) else { return Ok(pick) };
-            self.scores.read(&first[..fork], &[])?;
+            self.read(&first[..fork])?;
             let offset: usize = first[..fork].iter().map(|token| self.bytes(*token).len()).sum();
 
             let mut branches: Vec<Branch> = Vec::new();
@@ -129,7 +145,7 @@ impl<'a> Answer<'a> {
             offset = end;
         }
         let Some(&(last, _)) = starts.last() else { return Ok(Vec::new()) };
-        self.scores.read(&tokens[..last], &[])?;
+        self.read(&tokens[..last])?;
         let mut masses = Vec::new();
         let mut doubtful = Vec::new();
         for (position, offset) in starts {

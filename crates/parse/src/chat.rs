@@ -1,5 +1,8 @@
 //! Chat templates, as tokens. Only the template writes markers: what a user or a vocabulary says stays text.
 
+use intentc_ir::{Context, Role};
+use serde_json::{Map, Value};
+
 use crate::{ChatFormat, Model, ModelError, Token};
 
 pub(crate) const CALL: &str = "<tool_call>";
@@ -61,11 +64,34 @@ impl<'a> Chat<'a> {
         self.open("user")?.text(text).close()
     }
 
-    /// A call that the assistant made, and the tool's response.
-    pub fn exchange(self, call: &str, response: &str) -> Result<Self, ModelError> {
-        let chat = self.assistant()?.marker(CALL)?.text("\n").text(call).text("\n").marker(CALL_END)?.close()?;
-        let chat = chat.open("user")?.marker("<tool_response>")?.text("\n").text(response).text("\n");
+    /// A turn in which the assistant made these calls.
+    pub fn calls(self, calls: &[impl AsRef<str>]) -> Result<Self, ModelError> {
+        let mut chat = self.assistant()?;
+        for (index, call) in calls.iter().enumerate() {
+            chat = chat.text(if index > 0 { "\n" } else { "" }).marker(CALL)?;
+            chat = chat.text("\n").text(call.as_ref()).text("\n").marker(CALL_END)?;
+        }
+        chat.close()
+    }
+
+    /// What a tool gave.
+    pub fn response(self, text: &str) -> Result<Self, ModelError> {
+        let chat = self.open("user")?.marker("<tool_response>")?.text("\n").text(text).text("\n");
         chat.marker("</tool_response>")?.close()
+    }
+
+    /// The earlier turns, and the request after the values that the caller gave.
+    pub fn conversation(mut self, request: &str, context: &Context) -> Result<Self, ModelError> {
+        for turn in &context.turns {
+            self = match turn.role {
+                Role::User => self.user(&turn.text)?,
+                Role::Assistant => self.assistant()?.text(&turn.text).close()?,
+            };
+        }
+        let given = context.values.iter().filter(|(_, typed)| typed.result_of.is_none());
+        let given: Map<_, _> = given.map(|(name, typed)| (name.clone(), typed.value.clone())).collect();
+        let known = if given.is_empty() { String::new() } else { format!("Context: {}\n\n", Value::from(given)) };
+        self.user(&(known + request))
     }
 
     /// Opens the assistant's turn, with thinking off.

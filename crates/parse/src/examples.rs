@@ -24,7 +24,6 @@ pub(crate) struct Shown {
 }
 
 /// The closest is last.
-#[cfg_attr(not(test), expect(dead_code, reason = "the embedded prompt shows no examples"))]
 pub(crate) fn closest(request: &str, examples: &[Example], vocabulary: &Vocabulary) -> Vec<Shown> {
     let tools = std::cell::LazyCell::new(|| Tool::all(vocabulary));
     let written = resembling(request, examples, vocabulary).into_iter().filter_map(|example| {

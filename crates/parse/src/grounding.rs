@@ -4,6 +4,7 @@ use intentc_ir::{Context, Expr, Type, Vocabulary};
 use serde_json::Value;
 
 use crate::rounds::Earlier;
+use crate::said::Said;
 
 /// Inside a word, these join: `a.b@c.org` and `45-82` are one word each.
 const JOINERS: [char; 5] = ['-', '_', '.', '@', '+'];
@@ -47,6 +48,8 @@ pub(crate) struct Ground<'a> {
     vocabulary: &'a Vocabulary,
     pub context: &'a Context,
     pub earlier: &'a [Earlier<'a>],
+    /// The request and its context.
+    pub said: Said,
     /// The request's words come first.
     words: Vec<String>,
     /// How many of them are the request's.
@@ -75,7 +78,13 @@ impl<'a> Ground<'a> {
                 words.extend(whole_words(text).chain([text]).filter(|word| seen.contains(word)).map(str::to_owned));
             });
         }
-        Ground { vocabulary, context, earlier, words: words.into_iter().collect(), asked }
+        let turns = context.turns.iter().map(|turn| turn.text.clone());
+        let shown = earlier.iter().map(|read| read.shown.clone());
+        let values =
+            context.values.values().filter(|typed| typed.result_of.is_none()).map(|typed| typed.value.to_string());
+        let said =
+            Said::new(&turns.chain(shown).chain(values).chain([request.to_owned()]).collect::<Vec<_>>().join("\n"));
+        Ground { vocabulary, context, earlier, said, words: words.into_iter().collect(), asked }
     }
 
     /// Each telling word of the request itself that is a value of `ty`.

@@ -9,10 +9,12 @@ mod hosted;
 mod lists;
 mod model;
 pub mod native_chat;
+mod numbers;
 mod outcome;
 mod prompt;
 mod review;
 mod rounds;
+mod said;
 mod scores;
 mod shortlist;
 mod steps;
@@ -36,7 +38,7 @@ pub use shortlist::parse_shortlisted;
 use tools::Tool;
 
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
-pub const PARSER_VERSION: u32 = 3;
+pub const PARSER_VERSION: u32 = 4;
 
 /// Gives the best guess at what `request` means, and what must be asked before acting on it. Unless a value is missing
 /// or no operation fits, the guess is well typed.
@@ -71,10 +73,10 @@ pub fn parse(
     let tools = Tool::all(vocabulary);
     let earlier = Earlier::all(context);
     let ground = Ground::new(&request, context, &earlier, vocabulary);
-    let prompt = Prompt::new(&request, context, &earlier, vocabulary, &tools, model)?;
-    let source = model.encode(&request)?;
+    let examples = examples::closest(&request, &options.examples, vocabulary);
+    let prompt = Prompt::new(&request, context, &earlier, vocabulary, &tools, &examples, model)?;
     let answer = Answer::new(Scores::new(model, &prompt.fixed, prompt.request)?);
-    let decoder = Decoder::new(answer, vocabulary, &ground, source);
+    let decoder = Decoder::new(answer, vocabulary, &ground, &request);
     let mut draft = decoder.run(&tools, &prompt::decline_name(vocabulary), options.max_calls)?;
     let review = review::review(&mut draft, &request, context, &earlier, vocabulary, &prompt.system, model)?;
     let has_talked = !earlier.is_empty() || context.turns.iter().any(|turn| turn.role == Role::Assistant);

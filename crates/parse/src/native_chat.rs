@@ -1,10 +1,10 @@
 //! A model's own tool-calling conversation, with nothing of the parser's in it. Evaluations use it for their baseline.
 
-use intentc_ir::{Context, Role, Vocabulary};
-use serde_json::{Map, Value};
+use intentc_ir::{Context, Vocabulary};
+use serde_json::Value;
 
 use crate::chat::{CALL, CALL_END, Chat, TURN_END};
-use crate::grounding::json_text;
+use crate::rounds::{SHOWN_OF_ONE, shown};
 use crate::tools::Tool;
 use crate::{ChatFormat, Model, ModelError, Token};
 
@@ -13,9 +13,6 @@ pub const CALL_MARKERS: [&str; 2] = [CALL, CALL_END];
 
 /// The markers after which the assistant's turn is over.
 pub const END_MARKERS: [&str; 4] = [TURN_END, "<|im_start|>", "<|end_of_text|>", "<|endoftext|>"];
-
-/// How many characters the model sees of one result.
-const SHOWN: usize = 2000;
 
 /// A parameter as [`signatures`] shows it.
 pub struct ShownParam {
@@ -55,28 +52,14 @@ pub fn system(model: &dyn Model, instructions: &str, tools: &[Value]) -> Result<
 
 /// The earlier turns and the request, up to where the assistant begins to write.
 pub fn request(model: &dyn Model, request: &str, context: &Context) -> Result<Vec<Token>, ModelError> {
-    let mut chat = Chat::new(model);
-    for turn in &context.turns {
-        chat = match turn.role {
-            Role::User => chat.user(&turn.text)?,
-            Role::Assistant => chat.assistant()?.text(&turn.text).close()?,
-        };
-    }
-    let given: Map<_, _> = context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect();
-    let known = if given.is_empty() { String::new() } else { format!("Context: {}\n\n", Value::from(given)) };
-    chat.user(&(known + request))?.assistant()?.tokens()
+    Chat::new(model).conversation(request, context)?.assistant()?.tokens()
 }
 
 /// Ends the assistant's turn, gives the results of its calls, and opens its next turn.
 pub fn responses(model: &dyn Model, results: &[Value]) -> Result<Vec<Token>, ModelError> {
     let mut chat = Chat::new(model).close()?;
     for result in results {
-        let mut shown = result.as_str().map_or_else(|| json_text(result), str::to_owned);
-        if let Some((at, _)) = shown.char_indices().nth(SHOWN) {
-            shown.replace_range(at.., "\n[the rest is left out]");
-        }
-        chat = chat.marker("<|im_start|>")?.text("user\n").marker("<tool_response>")?;
-        chat = chat.text("\n").text(&shown).text("\n").marker("</tool_response>")?.close()?;
+        chat = chat.response(&shown(result, SHOWN_OF_ONE).0)?;
     }
     chat.assistant()?.tokens()
 }

@@ -1,11 +1,13 @@
 //! What the model is told. A small model copies examples into its answers, so the only one calls no real operation.
 
-use intentc_ir::{Context, Role, Type, Vocabulary};
-use serde_json::{Value, json};
+use intentc_ir::{Context, Type, Vocabulary};
+use serde_json::json;
 
-use crate::chat::{CALL, CALL_END, Chat};
+use crate::chat::Chat;
+use crate::examples::Shown;
 use crate::grounding::json_text;
 use crate::lists::gives_list;
+use crate::native_chat::python;
 use crate::rounds::Earlier;
 use crate::tools::{Tool, introduces};
 use crate::{Model, ModelError, Token};
@@ -19,8 +21,16 @@ const LISTS: &str = " If call 1 gives a list, write \"$1[*].field\" to act on ea
 the one item with that value, and \"$1.length\" for their number.";
 
 /// Shows that each thing asked for gets its own call. Without it the model often stops after one.
-const EXAMPLE: (&str, [&str; 2]) =
-    ("Our neighbour would like a horse painted, and sing to her too.", ["paint a horse", "sing to her"]);
+const EXAMPLE: (&str, [&str; 2]) = (
+    "Our neighbour would like a horse painted, and sing to her too.",
+    [r#"{"action": "paint a horse"}"#, r#"{"action": "sing to her"}"#],
+);
+
+/// Also shows a result being passed on.
+const CHAIN_EXAMPLE: (&str, [&str; 2]) = (
+    "Have a horse painted for our neighbour, and then frame the picture in oak.",
+    [r#"{"action": "paint a horse"}"#, r#"{"action": "frame", "picture": "$1.picture", "wood": "oak"}"#],
+);
 
 pub(crate) struct Prompt {
     /// The beginning of `fixed`, without the example.
@@ -37,6 +47,7 @@ impl Prompt {
         earlier: &[Earlier],
         vocabulary: &Vocabulary,
         tools: &[Tool],
+        examples: &[Shown],
         model: &dyn Model,
     ) -> Result<Prompt, ModelError> {
         let mut signatures: Vec<_> = tools.iter().map(|tool| python(&tool.signature(vocabulary))).collect();
@@ -46,34 +57,24 @@ impl Prompt {
             "parameters": {"type": "object", "properties": {}},
         })));
         let has_lists = vocabulary.operations().values().any(|operation| gives_list(operation, vocabulary));
-        let references = if has_lists || has_chains(vocabulary) { REFERENCES } else { "" };
+        let has_fields = tools.iter().any(|tool| !tool.results.is_empty());
+        let references = if has_lists || has_fields || has_chains(vocabulary) { REFERENCES } else { "" };
         let instructions = [INSTRUCTIONS, references, if has_lists { LISTS } else { "" }].concat();
         let system = Chat::new(model).system(&instructions, &signatures)?.tokens()?;
 
-        let mut example = Chat::new(model).user(EXAMPLE.0)?.assistant()?;
-        for (action, separator) in EXAMPLE.1.into_iter().zip(["\n", ""]) {
-            let call = format!(
-                "\n{{\"name\": \"{}\", \"arguments\": {{\"action\": \"{action}\"}}}}\n",
-                decline_name(vocabulary)
-            );
-            example = example.marker(CALL)?.text(&call).marker(CALL_END)?.text(separator);
-        }
-        let fixed = [system.clone(), example.close()?.tokens()?].concat();
+        let (words, arguments) = if has_fields { CHAIN_EXAMPLE } else { EXAMPLE };
+        let calls = arguments
+            .map(|arguments| format!(r#"{{"name": "{}", "arguments": {arguments}}}"#, decline_name(vocabulary)));
+        let fixed = [system.clone(), Chat::new(model).user(words)?.calls(&calls)?.tokens()?].concat();
 
         let mut chat = Chat::new(model);
-        for turn in &context.turns {
-            chat = match turn.role {
-                Role::User => chat.user(&turn.text)?,
-                Role::Assistant => chat.assistant()?.text(&turn.text).close()?,
-            };
+        for example in examples {
+            chat = chat.user(&example.request)?.calls(&example.calls)?;
         }
-        let given = context.values.iter().filter(|(_, typed)| typed.result_of.is_none());
-        let given: serde_json::Map<_, _> = given.map(|(name, typed)| (name.clone(), typed.value.clone())).collect();
-        let known = if given.is_empty() { String::new() } else { format!("Context: {}\n\n", Value::from(given)) };
-        chat = chat.user(&(known + request))?;
+        chat = chat.conversation(request, context)?;
         for read in earlier {
-            chat =
-                chat.exchange(&json_text(&json!({"name": read.operation, "arguments": read.arguments})), &read.shown)?;
+            let call = json_text(&json!({"name": read.operation, "arguments": read.arguments}));
+            chat = chat.calls(&[call])?.response(&read.shown)?;
         }
         Ok(Prompt { system, fixed, request: chat.assistant()?.tokens()? })
     }
@@ -98,26 +99,4 @@ fn has_chains(vocabulary: &Vocabulary) -> bool {
         }
     }
     operations().any(|operation| wanted.iter().any(|ty| introduces(vocabulary, operation, ty)))
-}
-
-/// The template prints each tool as Python prints a dictionary.
-fn python(value: &Value) -> String {
-    let quoted = |text: &str| {
-        let quote = if text.contains('\'') && !text.contains('"') { "\"" } else { "'" };
-        let escaped = text.replace('\\', "\\\\").replace(quote, &format!("\\{quote}"));
-        format!("{quote}{}{quote}", escaped.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
-    };
-    match value {
-        Value::Null => "None".to_owned(),
-        Value::Bool(true) => "True".to_owned(),
-        Value::Bool(false) => "False".to_owned(),
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => quoted(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(python).collect::<Vec<_>>().join(", ")),
-        Value::Object(members) => {
-            let members: Vec<_> =
-                members.iter().map(|(key, value)| format!("{}: {}", quoted(key), python(value))).collect();
-            format!("{{{}}}", members.join(", "))
-        }
-    }
 }

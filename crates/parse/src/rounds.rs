@@ -10,7 +10,7 @@ use crate::review::{Doubt, Review};
 use crate::wording::{has_negation, is_condition, phrases};
 
 /// How many characters the model sees of one result, and of all together.
-const SHOWN_OF_ONE: usize = 2000;
+pub(crate) const SHOWN_OF_ONE: usize = 2000;
 const SHOWN_OF_ALL: usize = 6000;
 
 /// A read of an earlier round.
@@ -34,13 +34,9 @@ impl<'a> Earlier<'a> {
             let step =
                 Intent::parse(&Source::new("result_of", call.clone())).ok().and_then(|mut read| read.steps.pop());
             let step = step.unwrap_or_else(|| Step { op: call.into(), ..Step::default() });
-            let mut shown = result.value.as_str().map_or_else(|| json_text(&result.value), str::to_owned);
-            let cut = shown.char_indices().nth(room).map(|(at, _)| at);
-            if let Some(at) = cut {
-                shown.replace_range(at.., "\n[the rest is left out]");
-            }
+            let (shown, is_cut) = shown(&result.value, room);
             let arguments = arguments(&step, context);
-            Earlier { name, result, operation: step.op.text, arguments, shown, is_cut: cut.is_some() }
+            Earlier { name, result, operation: step.op.text, arguments, shown, is_cut }
         };
         results().map(read).collect()
     }
@@ -66,6 +62,15 @@ impl<'a> Earlier<'a> {
             value.is_some_and(|value| vocabulary.conform(value, ty).is_ok())
         });
         found.iter().map(|path| Candidate::reference(&format!("${number}"), self.expr(), path)).collect()
+    }
+}
+
+/// A result in at most `room` characters, and whether it was cut.
+pub(crate) fn shown(result: &Value, room: usize) -> (String, bool) {
+    let text = result.as_str().map_or_else(|| json_text(result), str::to_owned);
+    match text.char_indices().nth(room) {
+        Some((at, _)) => (format!("{}\n[the rest is left out]", &text[..at]), true),
+        None => (text, false),
     }
 }
 
@@ -108,7 +113,10 @@ pub(crate) fn reads_to_run(draft: &Draft, review: &Review, request: &str, vocabu
     let first = draft.calls.iter().take_while(|call| !writes(call)).position(|call| {
         is_opaque(call.tool.operation, vocabulary) || (has_condition && !call.tool.operation.resolves)
     })?;
-    let is_guess = |call: &Call| lacks(call) || weakest_unsaid(call, request).is_some();
+    // A read could have referred to the declared fields of a result, so its own words are no guess at them.
+    let is_declared = !draft.calls[first].tool.results.is_empty();
+    let is_guess =
+        |call: &Call| lacks(call) || ((writes(call) || !is_declared) && weakest_unsaid(call, request).is_some());
     let count = draft.calls.iter().skip(first + 1).position(|call| writes(call) || is_guess(call));
     let count = count.map_or(draft.calls.len(), |offset| first + 1 + offset);
     let (reads, rest) = draft.calls.split_at(count);

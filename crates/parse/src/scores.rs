@@ -35,11 +35,12 @@ impl<'a> Scores<'a> {
     pub fn read(&mut self, answer: &[Token], guess: &[Token]) -> Result<(), ParseError> {
         let shared = self.fed.iter().zip(answer).take_while(|(a, b)| a == b).count();
         let is_first = self.after.is_empty();
-        if !is_first && shared == answer.len() {
+        if self.knows(answer) {
             return Ok(());
         }
         let start = self.primed + self.lead.len();
-        check_room(self.model, start + answer.len() + guess.len())?;
+        check_room(self.model, start + answer.len())?;
+        let guess = &guess[..guess.len().min(self.model.capacity() - start - answer.len())];
         let new = [&answer[shared..], guess].concat();
         let scored = new.len() + usize::from(is_first);
         let logits = if is_first {
@@ -57,6 +58,10 @@ impl<'a> Scores<'a> {
         self.after.truncate(shared + 1);
         self.after.extend(logits.iter().map(|row| softmax(row)));
         Ok(())
+    }
+
+    pub fn knows(&self, answer: &[Token]) -> bool {
+        !self.after.is_empty() && self.fed.starts_with(answer)
     }
 
     /// What follows the first `length` tokens of the answer that was last read.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use intentc_ir::{Expr, ExprKind, Intent, Step, Type, Vocabulary, is_label};
+use intentc_ir::{Expr, ExprKind, Function, Intent, Step, Type, Vocabulary, is_label};
 
 use crate::grounding::{Candidate, paths};
 use crate::lists::{EACH, List, ONE};
@@ -66,6 +66,35 @@ impl<'a> Steps<'a> {
             found.extend(parts.iter().map(|path| Candidate::reference(&format!("${number}"), Expr::name(label), path)));
         }
         found
+    }
+
+    /// The fields of this round's results that have no domain type and fit `ty`, which has none either. A number serves as text.
+    pub fn plain_results(&self, ty: &Type) -> Vec<Candidate> {
+        let is_plain = |ty: &Type| !matches!(self.vocabulary.unalias(ty), Type::Named(_));
+        let mut found = Vec::new();
+        for (call, number) in self.calls.iter().zip(self.earlier.len() + 1..) {
+            let (Some(label), returns) = (call.label(), self.returns(call)) else { continue };
+            let fields = |ty: &Type| {
+                let parts = paths(self.vocabulary, &returns, ty).into_iter().filter(|path| !path.is_empty());
+                parts.map(move |path| Candidate::reference(&format!("${number}"), Expr::name(label), &path))
+            };
+            if is_plain(&returns) && is_plain(ty) {
+                found.extend(fields(ty));
+                if *ty == Type::string() {
+                    let as_text = |field: Candidate| Candidate {
+                        expr: ExprKind::Call(Function::Text, vec![field.expr]).into(),
+                        ..field
+                    };
+                    found.extend(fields(&Type::float()).map(as_text));
+                }
+            }
+        }
+        found
+    }
+
+    pub fn has_called(&self, operation: &str) -> bool {
+        self.calls.iter().any(|call| call.op.text == operation)
+            || self.earlier.iter().any(|read| read.operation == operation)
     }
 
     /// The lists that reads gave, apart from those within an entity that was looked up.

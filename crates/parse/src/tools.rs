@@ -1,18 +1,26 @@
 //! The vocabulary as the model sees it: ids in place of entities, and no need for operands that the compiler can fill.
 
+use std::collections::HashSet;
+
 use intentc_ir::{Field, Operation, Type, Vocabulary};
 use serde_json::{Map, Value, json};
 
 use crate::grounding::paths;
+use crate::wording::{only_tells, split_name};
 
 /// Recursive types are shown this deep.
 const SHOWN_DEPTH: usize = 6;
+/// The most fields of a result that the model is told of.
+const SHOWN_RESULTS: usize = 12;
 
 pub(crate) struct Tool<'a> {
     pub name: &'a str,
     pub operation: &'a Operation,
     /// Those that the model must give come first.
     pub params: Vec<Param<'a>>,
+    pub acts: bool,
+    /// The fields of its result that have no domain type, as paths.
+    pub results: Vec<String>,
 }
 
 pub(crate) struct Param<'a> {
@@ -41,7 +49,7 @@ impl<'a> Tool<'a> {
             };
             let mut params: Vec<Param> = operation.params.iter().map(param).collect();
             params.sort_by_key(|param| !param.is_required());
-            Tool { name, operation, params }
+            Tool { name, operation, params, acts: acts(name, operation), results: plain_fields(operation, vocabulary) }
         };
         vocabulary.operations().iter().map(tool).collect()
     }
@@ -58,8 +66,46 @@ impl<'a> Tool<'a> {
         let required: Vec<_> =
             self.params.iter().filter(|param| param.is_required()).map(|param| param.shown).collect();
         let parameters = json!({"type": "object", "properties": properties, "required": required});
-        json!({"name": self.name, "description": self.operation.description, "parameters": parameters})
+        let mut signature =
+            json!({"name": self.name, "description": self.operation.description, "parameters": parameters});
+        if !self.results.is_empty() {
+            signature["returns"] = self.shown_results(vocabulary).into();
+        }
+        signature
     }
+
+    /// Those that some parameter is named like come first, and then the shallow ones.
+    fn shown_results(&self, vocabulary: &Vocabulary) -> Vec<&str> {
+        let last_word = |name: &str| split_name(name).pop();
+        let wanted: HashSet<_> = vocabulary
+            .operations()
+            .values()
+            .flat_map(|other| other.params.keys())
+            .map(|name| last_word(name))
+            .collect();
+        let mut fields: Vec<&str> = self.results.iter().map(String::as_str).collect();
+        if fields.len() > SHOWN_RESULTS {
+            fields.sort_by_cached_key(|field| !wanted.contains(&last_word(field)));
+            fields.truncate(SHOWN_RESULTS);
+        }
+        fields
+    }
+}
+
+/// Whether an operation is taken to change something. An imported one is a write until somebody says otherwise, and
+/// needs approval as one, but if it says that it only finds something out then a question may ask for it.
+pub(crate) fn acts(name: &str, operation: &Operation) -> bool {
+    operation.effect.writes() && !only_tells(name, &operation.description)
+}
+
+/// None if nothing else could take them, or if the result has a domain type, by which it is passed on.
+fn plain_fields(operation: &Operation, vocabulary: &Vocabulary) -> Vec<String> {
+    if vocabulary.operations().len() < 2 || matches!(vocabulary.unalias(&operation.returns), Type::Named(_)) {
+        return Vec::new();
+    }
+    let scalars = Type::Union(vec![Type::string(), Type::float(), Type::list(Type::Any)]);
+    let fields = paths(vocabulary, &operation.returns, &scalars).into_iter().filter(|path| !path.is_empty());
+    fields.map(|path| path.join(".")).collect()
 }
 
 /// An entity goes by the name of its id, unless that would be ambiguous.

@@ -2,7 +2,7 @@
 
 use intentc_ir::{Expr, ExprKind, Intent, Type, Vocabulary};
 
-use crate::decode::{Basis, Call, Draft, Ending, Operand};
+use crate::decode::{Basis, Call, Draft, Ending, Noted, Operand};
 use crate::review::{Doubt, Review, plain};
 use crate::rounds::reads_to_run;
 use crate::steps::Steps;
@@ -11,6 +11,8 @@ use crate::{Choice, Options, Parse, Question, QuestionKind};
 
 /// Models often say a few words before a call, so only a clear wish to talk instead counts against the plan.
 const RATHER_TALK: f64 = 0.2;
+const LONGEST_NAME: usize = 4;
+const NEARLY_DECLINED: f64 = 0.2;
 
 /// `has_talked`: earlier turns show the assistant replying in prose, which the model imitates whatever is asked.
 pub(crate) fn verdict(
@@ -54,9 +56,10 @@ fn judged(
     for call in &draft.calls {
         choices.push((&call.operation, true));
         for operand in &call.operands {
-            let counts = |basis: &Basis| operand.expr.is_some() && *basis != Basis::Prose;
-            choices.extend(operand.values.iter().map(|value| (&value.choice, counts(&value.basis))));
+            let counts = |value: &Noted| operand.expr.is_some() && (value.basis != Basis::Prose || is_name(value));
+            choices.extend(operand.values.iter().map(|value| (&value.choice, counts(value))));
         }
+        choices.extend(call.shape.iter().map(|choice| (choice, true)));
         choices.push((&call.sequel, !continues));
     }
     choices.extend(draft.declined.iter().map(|choice| (choice, true)));
@@ -65,7 +68,15 @@ fn judged(
 
     let is_unasked = |index| review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unasked(call) if *call == index));
     let is_lacking = draft.declined.is_some() || review.doubts.iter().any(|doubt| matches!(doubt, Doubt::Unserved(_)));
-    let fits_nothing = draft.calls.is_empty() || (is_lacking && (0..draft.calls.len()).all(is_unasked));
+    // The model half declined the call, and then had no value to give it.
+    let is_makeshift = |call: &Call| {
+        let nearly_declined =
+            call.operation.runner_up.as_ref().is_some_and(|(other, chance)| {
+                !vocabulary.operations().contains_key(other) && *chance >= NEARLY_DECLINED
+            });
+        nearly_declined && call.operands.iter().any(|operand| operand.expr.is_none())
+    };
+    let fits_nothing = draft.calls.iter().all(is_makeshift) || (is_lacking && (0..draft.calls.len()).all(is_unasked));
     let (intent, questions) = if draft.calls.is_empty() && !draft.earlier.is_empty() {
         (Intent::default(), left_over(draft, &review.doubts).into_iter().collect())
     } else if fits_nothing {
@@ -75,6 +86,11 @@ fn judged(
     };
     let choices = choices.iter().map(|(choice, _)| (*choice).clone()).chain(review.choices.iter().cloned()).collect();
     Parse { intent, confidence: weakest.probability, questions, choices, continues, shortlist: Vec::new() }
+}
+
+/// Whether free text is short enough to name something, so that another wording would be another value.
+fn is_name(value: &Noted) -> bool {
+    value.choice.chosen.split_whitespace().count() <= LONGEST_NAME
 }
 
 /// What to ask when the model has nothing to add to the reads of earlier rounds.

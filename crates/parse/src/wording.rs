@@ -1,5 +1,10 @@
 //! What can be told from English words alone: which phrases need no second look, and which hold a limit or a negation.
 
+use std::sync::LazyLock;
+
+use regex_automata::Input;
+use regex_automata::meta::Regex;
+
 /// Words that say nothing about what is wanted.
 const FILLERS: &str = "a an the this that these those it its they them their he she him her his i me my we us our you \
 your of for to in on at as with about from by is are be being s please pls kindly can could would will just now hi hello \
@@ -11,6 +16,24 @@ const NEGATIONS: &str = "not no never without t dont cannot except instead neith
 /// Words that limit how much is done, or when. A model drops them if the operation has no parameter for them.
 const LIMITS: &str = "only except minus excluding half partial partially part portion percent tomorrow tonight later until till next schedule \
 monday tuesday wednesday thursday friday saturday sunday if unless once when whenever provided assuming";
+
+/// Verbs of an operation or a request that only finds something out.
+const TELLING: &str = "get find search fetch retrieve list look lookup locate calculate calc compute solve estimate predict \
+forecast determine identify analyze analyse count compare evaluate examine provide show display query read simulate \
+recommend suggest detect measure translate describe browse view classify convert check obtain know tell explain derive";
+
+/// Verbs that change something.
+const ACTING: &str = "add append archive assign book buy cancel change charge close copy create delete deploy edit email \
+erase install invite kill mark merge modify move notify order pay place post publish purchase push refund remove rename \
+replace reserve reset restart save schedule sell send set ship store submit transfer update upload write";
+
+/// What may stand between the start of a phrase and its verb.
+const LEAD_INS: &str = "please pls kindly can could would will you i we d m am like want need to help me us also then \
+first second third finally lastly next now additionally after that let s and";
+
+/// Words with which a request speaks of itself.
+const ASIDES: &str = "help assist assistance task question thing calculation function tool invoke use following both \
+few several two three first second third finally lastly next additionally accomplish how all do";
 
 const CONJUNCTIONS: [&str; 7] = ["and", "then", "but", "also", "plus", "so", "because"];
 
@@ -106,6 +129,51 @@ pub(crate) fn opens_as_command(phrase: &str) -> bool {
         || ["can you ", "could you ", "would you "].iter().any(|opening| words.starts_with(opening))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Opening {
+    Enquiry,
+    Action,
+    Ban,
+    Other,
+}
+
+/// What the first words of a phrase show it to be.
+pub(crate) fn opening(phrase: &str) -> Opening {
+    let words = split_name(phrase);
+    let mut rest = words.iter().map(String::as_str).skip_while(|word| is_in(LEAD_INS, word));
+    match (rest.next().unwrap_or_default(), rest.next().unwrap_or_default()) {
+        ("don" | "dont" | "never" | "stop", _) | ("do", "not") | ("no", "need") => Opening::Ban,
+        (verb, _) if is_in(ACTING, verb) => Opening::Action,
+        (verb, _) if is_in(TELLING, verb) || is_in("who where which give", verb) || is_enquiry(verb) => {
+            Opening::Enquiry
+        }
+        _ => Opening::Other,
+    }
+}
+
+pub(crate) fn is_aside(word_stem: &str) -> bool {
+    ASIDES.split(' ').any(|word| stem(word) == word_stem)
+}
+
+pub(crate) fn is_telling(word_stem: &str) -> bool {
+    TELLING.split(' ').any(|verb| stem(verb) == word_stem)
+}
+
+/// Whether an operation's name and description say that it only finds something out.
+pub(crate) fn only_tells(name: &str, description: &str) -> bool {
+    let (name, description) = (split_name(name), split_name(description.split(". ").next().unwrap_or_default()));
+    let is_verb =
+        |list: &str, word: &String| is_in(list, word) || word.strip_suffix('s').is_some_and(|verb| is_in(list, verb));
+    let described = description.iter().find(|word| !is_in("this a the function tool method api will to", word));
+    let is_telling =
+        |word: &String| is_verb(TELLING, word) || word == "fetches" || word == "searches" || word == "returns";
+    let mut joined = name.windows(2).chain(description.windows(2)).filter(|pair| is_in("and or then", &pair[0]));
+    described.or(name.first()).is_some_and(is_telling)
+        && !name.first().is_some_and(|word| is_in(ACTING, word))
+        && !joined.any(|pair| is_verb(ACTING, &pair[1]))
+        && !description.get(1).or(name.get(1)).is_some_and(|word| is_in("in out", word))
+}
+
 /// Whether `phrase` asks how things stand, whatever operation it names.
 pub(crate) fn is_enquiry(phrase: &str) -> bool {
     let opener = |word: &String| is_in("is are was were has did does what why when how should", word);
@@ -118,6 +186,8 @@ pub(crate) fn is_enquiry(phrase: &str) -> bool {
 /// Cuts a request at punctuation and conjunctions, outside quotations. A piece that holds no more than ids stays with
 /// its neighbour, so that "ship 12 and 13" is one phrase.
 pub(crate) fn phrases(request: &str) -> Vec<String> {
+    let pasted = request.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
+    let request = pasted.unwrap_or(request);
     let mut pieces: Vec<Vec<&str>> = Vec::new();
     for line in request.lines() {
         let (mut is_cut, mut is_quoted) = (true, false);
@@ -158,4 +228,23 @@ fn trimmed(phrase: &str) -> &str {
         Some((first, rest)) if CONJUNCTIONS.contains(&first.to_lowercase().as_str()) => trimmed(rest),
         _ => phrase,
     }
+}
+
+/// The quotations of `text`, and its runs of capitalised words other than a sentence's first, in order.
+pub(crate) fn names(text: &str) -> Vec<&str> {
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+        let quoted = r#"(?:^|[ (\[])(?:'[^'\n]{1,80}'|"[^"\n]{1,80}"|`[^`\n]{1,80}`)"#;
+        let capitalised = r"[a-z0-9,](?: [A-Z][a-zA-Z0-9]+)+";
+        Regex::new_many(&[quoted, capitalised]).expect("the patterns are fixed")
+    });
+    let (mut found, mut start) = (Vec::new(), 0);
+    while let Some(name) = NAMES.find(Input::new(text).range(start..)) {
+        let whole = &text[name.range()];
+        found.push(match name.pattern().as_usize() {
+            0 => whole.trim_start_matches([' ', '(', '[']).trim_matches(['\'', '"', '`']),
+            _ => &whole[2..],
+        });
+        start = name.end();
+    }
+    found
 }

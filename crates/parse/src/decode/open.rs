@@ -4,11 +4,11 @@ use intentc_ir::TextRules;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::util::start;
 
+use super::outlook::copying;
+use crate::ParseError;
 use crate::answer::Answer;
-use crate::{ParseError, Token};
+use crate::numbers::{Stated, stated};
 
-/// How many of the request's tokens are tried at once when the model seems to be copying from it.
-const GUESSED: usize = 3;
 /// A string may be this many tokens longer than everything that it could be copied from.
 const SPARE_TOKENS: usize = 200;
 const LONGEST_NUMBER: usize = 40;
@@ -28,10 +28,20 @@ pub(super) struct Written {
 }
 
 impl Answer<'_> {
-    /// Writes a JSON string, unless the model has none in mind that obeys `rules`. `source` is the request's tokens.
-    pub(super) fn string(&mut self, rules: &TextRules, source: &[Token]) -> Result<Option<Written>, ParseError> {
+    /// Writes a JSON string, unless the model has none in mind that obeys `rules`. `after` is what probably follows.
+    pub(super) fn string(
+        &mut self,
+        rules: &TextRules,
+        request: &str,
+        after: &str,
+    ) -> Result<Option<Written>, ParseError> {
+        let outlook = |begun: &str| {
+            let (rest, ends) = copying(request, begun.strip_prefix('"')?).unwrap_or((String::new(), true));
+            (begun.len() > 1).then(|| if ends { format!("{rest}\"{after}") } else { rest })
+        };
+        let most_tokens = self.encode(request)?.len() + SPARE_TOKENS;
         let mut pattern = rules.pattern.as_ref().and_then(|pattern| Prefixes::new(&pattern.in_rust_syntax()));
-        self.open("\"", source.len() + SPARE_TOKENS, source, &mut |bytes| {
+        self.open("\"", most_tokens, &outlook, &mut |bytes| {
             let Some((content, end)) = string_so_far(bytes) else { return Verdict::Refused };
             let length = content.chars().count();
             let matches = || rules.pattern.as_ref().is_none_or(|pattern| pattern.finds(&content) == Ok(true));
@@ -45,8 +55,15 @@ impl Answer<'_> {
     }
 
     /// Writes a JSON number. Bounds are no part of the mask: the nearest legal number is not what was asked for.
-    pub(super) fn number(&mut self, is_whole: bool) -> Result<Option<Written>, ParseError> {
-        self.open("", LONGEST_NUMBER, &[], &mut |bytes| {
+    pub(super) fn number(&mut self, is_whole: bool, request: &str, after: &str) -> Result<Option<Written>, ParseError> {
+        let numbers: Vec<String> = stated(request).iter().map(Stated::spelling).collect();
+        let outlook = |begun: &str| {
+            let rest = numbers.iter().find_map(|number| number.strip_prefix(begun.trim_start_matches('-')));
+            begun
+                .ends_with(|c: char| c.is_ascii_digit() || c == '.')
+                .then(|| [rest.unwrap_or_default(), after].concat())
+        };
+        self.open("", LONGEST_NUMBER, &outlook, &mut |bytes| {
             let is_part = |byte: &u8| byte.is_ascii_digit() || *byte == b'-' || (!is_whole && b".eE+".contains(byte));
             let length = bytes.iter().take_while(|byte| is_part(byte)).count();
             let is_number = |text: &[u8]| serde_json::from_slice::<serde_json::Number>(text).is_ok();
@@ -64,17 +81,20 @@ impl Answer<'_> {
         &mut self,
         opening: &str,
         most_tokens: usize,
-        source: &[Token],
+        outlook: &dyn Fn(&str) -> Option<String>,
         judge: &mut dyn FnMut(&[u8]) -> Verdict,
     ) -> Result<Option<Written>, ParseError> {
         let mut tokens = self.encode(&[&self.text, opening].concat())?;
-        self.scores.read(&tokens, &[])?;
+        self.read(&tokens)?;
         let fixed = tokens.pop().map(|token| self.bytes(token).to_vec()).unwrap_or_default();
         let lead = fixed.len().saturating_sub(opening.len());
-        let (mut written, mut probability) = (Vec::new(), 1.0);
+        let (mut written, mut probability) = (Vec::<u8>::new(), 1.0);
         for _ in 0..most_tokens {
-            let copied = source.iter().position(|token| tokens.last() == Some(token)).map_or(source.len(), |at| at + 1);
-            self.scores.read(&tokens, &source[copied..source.len().min(copied + GUESSED)])?;
+            let begun = String::from_utf8_lossy(written.get(lead..).unwrap_or_default());
+            if let Some(rest) = outlook(&begun) {
+                self.expect(&format!("{begun}{rest}"));
+            }
+            self.read(&tokens)?;
             let mut allowed = self.scores.after(tokens.len()).iter().filter_map(|&(token, probability)| {
                 let longer = [&written, self.bytes(token)].concat();
                 let verdict = match longer.len() {

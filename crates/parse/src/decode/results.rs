@@ -2,8 +2,7 @@
 
 use intentc_ir::{Expr, ExprKind, FanOut, Function, Macro, Type};
 
-use super::{Basis, Call, Decoder, Noted, Operand, binary};
-use crate::Choice;
+use super::{Basis, Call, Decoder, Noted, Operand, certain};
 use crate::lists::{EACH, List, MOST_ITEMS};
 use crate::review::plain;
 use crate::rounds::Earlier;
@@ -12,15 +11,13 @@ use crate::tools::Tool;
 /// A read of an earlier round, as the review would have seen it then.
 pub(super) fn earlier_call<'a>(read: &Earlier, tools: &'a [Tool<'a>]) -> Option<Call<'a>> {
     let tool = tools.iter().find(|tool| tool.name == read.operation && !tool.operation.effect.writes())?;
-    let certain = |about: &str, chosen: &str| Choice { runner_up: None, ..binary(about, [chosen, ""], 1.0) };
     let operands = tool.params.iter().filter_map(|param| {
         let value = read.arguments.get(param.name)?;
         let choice = certain(param.name, &plain(value));
         let noted = Noted { choice, name: param.name.to_owned(), basis: Basis::Plain, span: None };
         Some(Operand { param, expr: Some(value.clone().into()), values: vec![noted] })
     });
-    let (operation, sequel) = (certain("operation", tool.name), certain("whether there is more to do", "go on"));
-    Some(Call { tool, operation, operands: operands.collect(), sequel, fan_out: None, guard: None })
+    Some(Call::given(tool, operands.collect()))
 }
 
 /// Turns the operands that take from each item of a list into a fan-out. One over a second list is left without a value.

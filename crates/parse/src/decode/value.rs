@@ -8,6 +8,8 @@ use crate::grounding::{Candidate, is_named_as_id};
 use crate::{Choice, ParseError};
 
 const DEEPEST: usize = 8;
+/// References are not tried where the model is less likely than this to begin one.
+const LEAST_REFERENCE: f64 = 0.1;
 
 /// Where a value goes.
 #[derive(Clone)]
@@ -122,6 +124,7 @@ impl Decoder<'_, '_> {
             let known = if is_nominal && !is_reread { self.ground.known(ty) } else { Vec::new() };
             forms.extend(closed(known, Basis::Copied));
             forms.extend(closed(self.steps.results(ty), Basis::Copied));
+            forms.extend(closed(self.steps.plain_results(ty), Basis::Copied));
         }
         let literals = |values: &[Value]| values.iter().map(Candidate::literal).collect();
         match ty {
@@ -174,10 +177,18 @@ impl Decoder<'_, '_> {
         }
         let (closed, open): (Vec<Form>, Vec<Form>) = forms.into_iter().partition(Form::is_closed);
         let mut attempts: Vec<&[Form]> = open.chunks(1).collect();
-        if !closed.is_empty() {
+        if !closed.is_empty() && (open.is_empty() || !closed.iter().all(Form::is_result) || self.may_refer()?) {
             attempts.insert(0, &closed);
         }
         self.best_of(&attempts, place)
+    }
+
+    /// Whether the model shows any wish to write a reference here.
+    fn may_refer(&mut self) -> Result<bool, ParseError> {
+        let span = self.answer.write("\"$");
+        let probability = self.answer.probability(span.clone())?;
+        self.answer.text.truncate(span.start);
+        Ok(probability >= LEAST_REFERENCE)
     }
 
     /// Alternatives that begin alike, such as two records, are tried in turn until the model agrees with every token.
@@ -244,11 +255,17 @@ impl Decoder<'_, '_> {
     }
 
     fn open(&mut self, ty: &Type, place: &Place) -> Result<Option<Expr>, ParseError> {
+        let after = match ty {
+            _ if place.depth == 0 => &self.after_operand,
+            Type::String(_) if place.about.ends_with(']') => ", \"",
+            _ if place.about.ends_with(']') => ", ",
+            _ => ", \"",
+        };
         let (written, basis) = match ty {
             Type::List(item, rules) => return self.list(item, rules, place),
             Type::Record { fields, rest } => return self.record(fields, rest.as_deref(), place),
-            Type::String(rules) => (self.answer.string(rules, &self.source)?, text_basis(rules)),
-            _ => (self.answer.number(matches!(ty, Type::Integer(_)))?, Basis::Exact),
+            Type::String(rules) => (self.answer.string(rules, self.request, after)?, text_basis(rules)),
+            _ => (self.answer.number(matches!(ty, Type::Integer(_)), self.request, after)?, Basis::Exact),
         };
         let Some(written) = written else { return Ok(None) };
         let value = serde_json::from_str::<Value>(&written.text).ok();

@@ -8,6 +8,7 @@ use crate::answer::Answer;
 use crate::chat::{CALL, Chat};
 use crate::prompt::decline_name;
 use crate::scores::Scores;
+use crate::tools::Tool;
 use crate::wording::spoken;
 use crate::{Choice, Model, ParseError, Token};
 
@@ -75,6 +76,29 @@ guests (2, unknown): 2
 
 "She complained again, so end her membership"
 reason (fraud, moved away, too dear, unknown): unknown
+
+"#;
+
+const PURPOSE_TASK: &str = "For each pair, say whether the function is made for the very thing that the request asks about \
+(same), or for something else, however similar (different).";
+
+const PURPOSE_EXAMPLES: &str = r#"Function: get_booking: Show a hotel booking.
+Request: "What does booking 41 say about breakfast?" => same
+
+Function: bakery.find: Find bakeries near a place.
+Request: "Is there a pharmacy near the harbour?" => different
+
+Function: loan_payment: Calculate the monthly payment of a loan.
+Request: "How much would I pay for borrowing 9000 at 4% over 3 years?" => same
+
+Function: train_fare: Get the fare between two stations.
+Request: "How long is the ride from Lyon to Nice?" => different
+
+Function: bird_info: Retrieve facts about a bird.
+Request: "What do puffins eat, and where do they nest?" => same
+
+Function: tallest_tower: Get the tallest tower of a city.
+Request: "Which is the oldest bridge in Prague?" => different
 
 "#;
 
@@ -147,6 +171,19 @@ impl Classifier<'_> {
         let (_, choice) = choose(&mut answer, format!("what does just “{phrase}”"), &names)?;
         self.choices.push(choice.clone());
         Ok(choice)
+    }
+
+    /// How likely it is that `tool` is made for something else than `request` asks about.
+    pub fn other_purpose(&mut self, tool: &Tool, request: &str) -> Result<f64, ParseError> {
+        let description = tool.operation.description.lines().next().unwrap_or_default();
+        let examples = format!("{PURPOSE_EXAMPLES}Function: {}: {description}\nRequest:", tool.name);
+        let mut answer = self.begin(PURPOSE_TASK, &examples, &format!(" {} =>", Value::from(request)))?;
+        let (index, choice) = choose(&mut answer, format!("what {} is made for", tool.name), &["same", "different"])?;
+        let rest = choice.runner_up.as_ref().map_or(0.0, |(_, probability)| *probability);
+        let other =
+            if index == 1 { choice.probability } else { rest } / (choice.probability + rest).max(f64::MIN_POSITIVE);
+        self.choices.push(choice);
+        Ok(other)
     }
 
     /// What the model would call if `phrase` were the whole request.

@@ -4,12 +4,13 @@ use intentc_ir::{Context, Role, Vocabulary};
 
 use super::Doubt;
 use super::classify::{Act, Classifier};
-use super::reading::{Meaning, Phrase, alike, is_done, lexicon, name_words, read, values, verbs};
+use super::reading::{Meaning, Phrase, alike, is_done, is_open, lexicon, name_words, read, values, verbs};
 use super::values::Evidence;
 use crate::ParseError;
 use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
 use crate::rounds::is_opaque;
+use crate::said::Said;
 use crate::wording::{has_negation, is_condition, is_slip, limits, opens_manner, outside_reasons, split_name, stems};
 
 /// Also whether a phrase asks for a write that no call makes.
@@ -24,18 +25,18 @@ pub(super) fn doubts(
     let phrases = read(calls, evidence, request, classifier)?;
     let mut doubts = Vec::new();
     for (index, call) in calls.iter().enumerate() {
-        let is_harmless =
-            call.tool.operation.resolves && (calls.len() > 1 || phrases.iter().all(|phrase| phrase.act != Act::Ban));
+        let is_harmless = call.is_inserted
+            || (call.tool.operation.resolves
+                && (calls.len() > 1 || phrases.iter().all(|phrase| phrase.act != Act::Ban)));
         let is_asked =
             phrases.iter().any(|phrase| phrase.asks_for(call, vocabulary)) || answers_offer(call, context, vocabulary);
-        let is_forbidden =
-            call.tool.operation.effect.writes() && phrases.iter().any(|phrase| phrase.forbids(call, vocabulary));
+        let is_forbidden = call.tool.acts && phrases.iter().any(|phrase| phrase.forbids(call, vocabulary));
         if !(is_harmless || is_asked) || is_forbidden {
             doubts.push(Doubt::Unasked(index));
         }
     }
 
-    let writes = calls.iter().any(|call| call.tool.operation.effect.writes());
+    let writes = calls.iter().any(|call| call.tool.acts);
     for phrase in phrases.iter().filter(|phrase| phrase.act != Act::Ban) {
         let about: Vec<&Call> = calls.iter().filter(|call| phrase.is_about(call, vocabulary)).collect();
         let is_left_out = match &phrase.meaning {
@@ -50,7 +51,7 @@ pub(super) fn doubts(
         };
         if is_left_out
             || about.iter().any(|call| is_too_wide(call, phrase, calls))
-            || (writes && is_condition(&phrase.text))
+            || (writes && is_condition(&phrase.text) && !is_premise(phrase, &about))
             || (!has_negation(&phrase.text) && has_unused_id(phrase, calls))
         {
             doubts.push(Doubt::Unserved(phrase.text.clone()));
@@ -63,6 +64,13 @@ pub(super) fn doubts(
     Ok((doubts, wants_write))
 }
 
+/// Whether the phrase's "if" only gives a number to a calculation, as in "the interest if the rate is 3%".
+fn is_premise(phrase: &Phrase, about: &[&Call]) -> bool {
+    let premise = Said::new(phrase.text.split_once(" if ").map_or("", |(_, premise)| premise));
+    let mut numbers = about.iter().flat_map(|call| values(call)).filter(|value| value.basis == Basis::Exact);
+    about.iter().all(|call| !call.tool.acts) && numbers.any(|value| premise.states(&value.choice.chosen))
+}
+
 /// Whether `call` writes to every item of a list, though the phrase does not say so or has words that may narrow it.
 fn is_too_wide(call: &Call, phrase: &Phrase, calls: &[Call]) -> bool {
     let every = stems("all each every");
@@ -70,7 +78,7 @@ fn is_too_wide(call: &Call, phrase: &Phrase, calls: &[Call]) -> bool {
     let known: Vec<String> = given.chain(calls.iter().flat_map(lexicon)).collect();
     let is_plain = phrase.stems.iter().any(|stem| every.contains(stem))
         && phrase.stems.iter().all(|stem| every.contains(stem) || known.contains(stem));
-    call.fan_out.is_some() && call.tool.operation.effect.writes() && !is_plain
+    call.fan_out.is_some() && call.tool.acts && !is_plain
 }
 
 /// Whether the phrase holds an amount, a time or a condition that no operand carries.
@@ -91,7 +99,7 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     let described = vocabulary.operations().values().flat_map(|operation| stems(&operation.description));
     let given = calls.iter().flat_map(values).flat_map(|value| stems(&value.choice.chosen));
     let known: Vec<String> = described.chain(given).chain(calls.iter().flat_map(lexicon)).collect();
-    let writes = calls.iter().filter(|call| call.tool.operation.effect.writes());
+    let writes = calls.iter().filter(|call| call.tool.acts);
     let named: Vec<String> = writes.filter_map(|call| name_words(call.tool.name, vocabulary).pop()).collect();
     let words = split_name(&phrase.text);
     let is_verb = |word: &String| stems(word).iter().any(|verb| named.contains(verb));
@@ -104,10 +112,10 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     });
     // "Save its first line" is aimed at a part of what was read, and the write then holds that part as its text.
     let holds_part = calls.iter().any(|call| is_opaque(call.tool.operation, vocabulary))
-        && (calls.iter().filter(|call| call.tool.operation.effect.writes()).flat_map(values))
+        && (calls.iter().filter(|call| call.tool.acts).flat_map(values))
             .any(|value| value.basis == Basis::Prose && !phrase.text.contains(&value.choice.chosen));
     // A write made only of ids and closed sets has nowhere to put any other word, so each must be known or a reason.
-    let is_closed = calls.iter().filter(|call| call.tool.operation.effect.writes()).all(|call| {
+    let is_closed = calls.iter().filter(|call| call.tool.acts).all(|call| {
         call.fan_out.is_none()
             && call.operands.iter().all(|operand| operand.expr.is_some())
             && values(call).all(|value| matches!(value.basis, Basis::Copied | Basis::Set(_)))
@@ -117,7 +125,9 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     };
     (is_part && !holds_part)
         || (is_closed && outside_reasons(&words[verb + 1..]).flat_map(|word| stems(word)).any(|stem| is_unknown(&stem)))
-        || (verb + 1..words.len()).any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..]))
+        || (!calls.iter().filter(|call| call.tool.acts).all(is_open)
+            && (verb + 1..words.len())
+                .any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..])))
 }
 
 /// Whether the request answers a question about this call, so that the exchange before it did the asking.

@@ -2,6 +2,7 @@
 
 mod classify;
 mod coverage;
+mod enquiry;
 mod guard;
 mod reading;
 mod values;
@@ -50,21 +51,12 @@ pub(crate) fn review(
         return Ok(Review::default());
     }
     let mut classifier = Classifier { model, vocabulary, system, choices: Vec::new() };
-    let evidence = values::take_back_guesses(&mut draft.calls, request, context, &mut classifier)?;
-    let unconditional = guard::guard(draft, request, &mut classifier)?;
-
-    // Earlier reads serve their phrases. Their results are no part of what the user asked.
-    let done = draft.earlier.len();
-    let evidence = [vec![values::Evidence::Silent; done], evidence].concat();
-    draft.earlier.append(&mut draft.calls);
-    let asked = unconditional.as_deref().unwrap_or(request);
-    let (doubts, wants_write) = coverage::doubts(&draft.earlier, &evidence, asked, context, &mut classifier)?;
-    draft.calls = draft.earlier.split_off(done);
-    let renumbered = |doubt| match doubt {
-        Doubt::Unasked(index) => index.checked_sub(done).map(Doubt::Unasked),
-        other => Some(other),
+    let is_enquiry = earlier.is_empty() && enquiry::applies(&draft.calls, request, vocabulary);
+    let evidence = values::take_back_guesses(&mut draft.calls, is_enquiry, request, context, &mut classifier)?;
+    let (mut doubts, wants_write) = match is_enquiry {
+        true => (enquiry::doubts(&draft.calls, request, &mut classifier)?, false),
+        false => phrase_by_phrase(draft, evidence, request, context, &mut classifier)?,
     };
-    let mut doubts: Vec<Doubt> = doubts.into_iter().filter_map(renumbered).collect();
     let writes = draft.calls.iter().filter(|call| call.tool.operation.effect.writes());
     match writes.filter_map(|call| weakest_unsaid(call, request)).reduce(f64::min) {
         Some(_) if earlier.iter().any(|read| read.is_cut) => doubts.push(Doubt::PartlyRead),
@@ -75,6 +67,29 @@ pub(crate) fn review(
         draft.steps.revise(index, call.step());
     }
     Ok(Review { doubts, wants_write, choices: classifier.choices })
+}
+
+fn phrase_by_phrase(
+    draft: &mut Draft,
+    evidence: Vec<values::Evidence>,
+    request: &str,
+    context: &Context,
+    classifier: &mut Classifier,
+) -> Result<(Vec<Doubt>, bool), ParseError> {
+    let unconditional = guard::guard(draft, request, classifier)?;
+
+    // Earlier reads serve their phrases. Their results are no part of what the user asked.
+    let done = draft.earlier.len();
+    let evidence = [vec![values::Evidence::Silent; done], evidence].concat();
+    draft.earlier.append(&mut draft.calls);
+    let asked = unconditional.as_deref().unwrap_or(request);
+    let (doubts, wants_write) = coverage::doubts(&draft.earlier, &evidence, asked, context, classifier)?;
+    draft.calls = draft.earlier.split_off(done);
+    let renumbered = |doubt| match doubt {
+        Doubt::Unasked(index) => index.checked_sub(done).map(Doubt::Unasked),
+        other => Some(other),
+    };
+    Ok((doubts.into_iter().filter_map(renumbered).collect(), wants_write))
 }
 
 /// A value without quotes around it.

@@ -3,11 +3,13 @@
 use intentc_ir::Vocabulary;
 
 use super::classify::{Act, Classifier, UNSUPPORTED};
+use super::enquiry::described;
 use super::plain;
 use super::values::{Evidence, key_word};
 use crate::decode::{Basis, Call, Noted};
 use crate::grounding::whole_words;
 use crate::rounds::is_opaque;
+use crate::said::Said;
 use crate::wording::{self, has_negation, is_enquiry, opens_as_command, phrases, split_name, stems};
 use crate::{Choice, ParseError};
 
@@ -53,12 +55,11 @@ impl Phrase {
     }
 
     pub fn asks_for(&self, call: &Call, vocabulary: &Vocabulary) -> bool {
-        let can_ask = match call.tool.operation.effect.writes() {
+        let can_ask = match call.tool.acts {
             true => self.act == Act::Request && !is_enquiry(&self.text),
             false => self.act != Act::Ban,
         };
-        can_ask
-            && (self.is_about(call, vocabulary) || (!call.tool.operation.effect.writes() && self.names_member(call)))
+        can_ask && (self.is_about(call, vocabulary) || (!call.tool.acts && self.names_member(call)))
     }
 
     fn names_member(&self, call: &Call) -> bool {
@@ -111,8 +112,14 @@ pub(super) fn read(
             || split_name(&text)
                 .first()
                 .is_some_and(|first| wording::stems(first).iter().any(|stem| verbs.contains(stem)));
+        let is_carried = is_carried(&text, &stems, calls);
+        let is_explained = is_explained || is_carried;
         let is_plain = (is_explained || is_command || is_enquiry(&text) && text.ends_with('?')) && !has_negation(&text);
-        let act = if is_plain { Act::Request } else { classifier.act(&with_article(&text, vocabulary))? };
+        let act = match is_plain {
+            _ if !is_explained && stems.iter().all(|stem| wording::is_aside(stem)) => Act::Remark,
+            true => Act::Request,
+            false => classifier.act(&with_article(&text, vocabulary))?,
+        };
         read.push(Phrase { text, stems, act, is_explained, meaning: Meaning::NotAsked });
     }
 
@@ -145,6 +152,16 @@ pub(super) fn read(
     Ok(read)
 }
 
+/// Whether the phrase only gives an open call one of its values, in words that the call's descriptions have.
+fn is_carried(text: &str, words: &[String], calls: &[Call]) -> bool {
+    let said = Said::new(text);
+    calls.iter().filter(|call| is_open(call)).any(|call| {
+        let chosen: Vec<&str> = values(call).map(|value| value.choice.chosen.as_str()).collect();
+        let known = Said::new(&format!("{}\n{}", described(std::slice::from_ref(call)), chosen.join("\n")));
+        chosen.iter().any(|value| said.states(value)) && words.iter().all(|stem| known.has(stem) || known.states(stem))
+    })
+}
+
 /// A phrase that opens with an entity and its id reads as a command where the entity's name is also a verb, as "ticket"
 /// and "book" are. An article settles that it is a noun.
 fn with_article(phrase: &str, vocabulary: &Vocabulary) -> String {
@@ -166,7 +183,7 @@ fn meaning(
     evidence: &[Evidence],
     classifier: &mut Classifier,
 ) -> Result<Meaning, ParseError> {
-    let writes = calls.iter().any(|call| call.tool.operation.effect.writes());
+    let writes = calls.iter().any(|call| call.tool.acts);
     // A read whose result must be seen first may be only the first half of what the phrase asks.
     let may_lead_on =
         calls.iter().any(|call| is_opaque(call.tool.operation, classifier.vocabulary)) && !is_enquiry(&phrase.text);
@@ -212,6 +229,12 @@ fn is_in_prose(phrase: &Phrase, calls: &[Call]) -> bool {
     let prose = calls.iter().flat_map(values).filter(|value| value.basis == Basis::Prose);
     let written: Vec<String> = prose.flat_map(|value| stems(&value.choice.chosen)).collect();
     2 * phrase.stems.iter().filter(|stem| written.contains(stem)).count() > phrase.stems.len()
+}
+
+/// Whether it needs words or numbers of the request, which a call that was forced on the model would seldom find.
+pub(super) fn is_open(call: &Call) -> bool {
+    let needed = call.operands.iter().filter(|operand| operand.param.is_required() && operand.expr.is_some());
+    needed.flat_map(|operand| &operand.values).any(|value| matches!(value.basis, Basis::Prose | Basis::Exact))
 }
 
 pub(super) fn values<'c>(call: &'c Call) -> impl Iterator<Item = &'c Noted> {

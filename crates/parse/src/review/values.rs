@@ -7,7 +7,7 @@ use super::classify::{Classifier, option};
 use super::plain;
 use super::reading::lexicon;
 use crate::decode::{Basis, Call, Noted, Operand};
-use crate::grounding::whole_words;
+use crate::said::Said;
 use crate::wording::{has_negation, phrases, stems};
 use crate::{Choice, ParseError};
 
@@ -36,7 +36,7 @@ struct Words {
     /// The request, after the last exchange.
     conversation: String,
     /// That, and the context's values.
-    everything: String,
+    everything: Said,
     /// From the request, outside negations. The assistant's words may list every option, so they vouch for none.
     affirmed: Vec<String>,
     /// From the calls so far.
@@ -50,6 +50,7 @@ struct Words {
 /// Takes back each operand that is a guess. An optional one is left out; a needed one is left without a value.
 pub(super) fn take_back_guesses(
     calls: &mut [Call],
+    is_enquiry: bool,
     request: &str,
     context: &Context,
     classifier: &mut Classifier,
@@ -57,11 +58,20 @@ pub(super) fn take_back_guesses(
     let mut words = Words::new(calls, request, context);
     let mut evidence = Vec::new();
     for call in calls {
-        let writes = call.tool.operation.effect.writes();
+        let writes = call.tool.acts;
         let mut unwanted = Vec::new();
         for operand in call.operands.iter_mut().filter(|operand| operand.expr.is_some()) {
+            if operand.is_default() && !operand.values.iter().all(|value| words.bear_out(value, writes)) {
+                unwanted.push(operand.param.name);
+                continue;
+            }
+            // What an enquiry assumes does no harm, and counts against its confidence.
+            if is_enquiry && operand.param.field.optional {
+                continue;
+            }
             words.correct(operand, classifier)?;
-            for value in operand.values.iter().filter(|value| !words.bear_out(value, writes)) {
+            let is_assumed = |value: &Noted| is_enquiry && value.choice.probability >= SURE;
+            for value in operand.values.iter().filter(|value| !words.bear_out(value, writes) && !is_assumed(value)) {
                 let (ground, none) = words.second_look(value, &value.choice.chosen, classifier)?;
                 let differs =
                     words.given.iter().any(|(name, other)| *name == value.name && *other != value.choice.chosen);
@@ -99,12 +109,12 @@ impl Words {
         let values = calls.iter().flat_map(|call| &call.operands).flat_map(|operand| &operand.values);
         let affirmed = phrases(request).into_iter().filter(|phrase| !has_negation(phrase));
         Words {
-            everything: context.values.values().fold(conversation.clone(), |text, typed| {
+            everything: Said::new(&context.values.values().fold(conversation.clone(), |text, typed| {
                 match typed.value.as_str().filter(|_| typed.result_of.is_some()) {
                     Some(result) => format!("{text}\n{result}"),
                     None => format!("{text}\n{}", typed.value),
                 }
-            }),
+            })),
             conversation,
             affirmed: affirmed.flat_map(|phrase| stems(&phrase)).collect(),
             echoed: Vec::new(),
@@ -120,20 +130,15 @@ impl Words {
     fn bear_out(&self, value: &Noted, writes: bool) -> bool {
         let chosen = &value.choice.chosen;
         match &value.basis {
-            Basis::Copied | Basis::Plain => true,
+            Basis::Copied | Basis::Linked | Basis::Plain => true,
             Basis::Set(set) => {
                 let is_certain = self.says_more && (set.len() > 2 || !writes) && value.choice.probability >= CERTAIN;
-                is_certain || self.name(chosen, set)
+                let flag = stems(&value.name);
+                let is_raised = chosen == "true" && flag.last().is_some_and(|word| self.affirmed.contains(word));
+                is_certain || is_raised || self.name(chosen, set)
             }
-            Basis::Exact => {
-                let is_equal = |word: &str| chosen.parse::<f64>().is_ok_and(|number| word.parse() == Ok(number));
-                whole_words(&self.everything).any(|word| word == chosen || is_equal(word))
-            }
-            Basis::Prose => {
-                let said = stems(&self.everything);
-                !chosen.is_empty()
-                    && (self.everything.contains(chosen) || stems(chosen).iter().any(|stem| said.contains(stem)))
-            }
+            Basis::Exact => self.everything.states(chosen) || (!writes && self.everything.measures(chosen)),
+            Basis::Prose => self.everything.states(chosen) || self.everything.mentions(chosen),
         }
     }
 

@@ -1,3 +1,5 @@
+mod chains;
+mod enquiries;
 mod hosted;
 mod models;
 mod questions;

@@ -68,8 +68,8 @@ fn vocabularies() -> impl Strategy<Value = Vocabulary> {
     })
 }
 
-/// Noise, tilted towards ending values, making further calls and copying an id, and away from giving up: pure noise
-/// would leave nearly every operand missing.
+/// Noise, tilted towards naming an operation, ending values, making further calls and copying an id, and away from
+/// giving up: pure noise would leave nearly every operand missing.
 fn noise(seed: u64) -> Fake {
     Fake::new(Box::new(move |text, spellings| {
         let tail = &text[text.len().saturating_sub(200)..];
@@ -83,7 +83,14 @@ fn noise(seed: u64) -> Fake {
             (state >> 40) as f32 / (1 << 24) as f32
         };
         let is_second_look = tail.ends_with(b"):") || tail.ends_with(b"): ") || tail.ends_with(b": un");
+        let named = tail.windows(7).rposition(|key| key == b"\"name\":").map_or(tail, |at| &tail[at + 7..]);
+        let spells_name = |spelling: &[u8]| {
+            [" \"x-op\"", " \"y-op\"", " \"z-op\"", " \"get\""].iter().any(|name| {
+                name.as_bytes().strip_prefix(named).is_some_and(|rest| spelling != b" " && rest.starts_with(spelling))
+            })
+        };
         let mut logit = |spelling: &Vec<u8>| match &spelling[..] {
+            spelling if spells_name(spelling) => 20.0 + random(),
             b"u" if is_second_look || tail.ends_with(b"\"name\": \"") => -20.0,
             b"$" | b"1" | b"[" | b"*" if tail.ends_with(b": \"") || tail.ends_with(b"$") => random() * 16.0,
             b"\n" if tail.ends_with(b"</tool_call>") => random() * 24.0,

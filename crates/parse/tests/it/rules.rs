@@ -25,7 +25,7 @@ fn the_model_sees_ids_in_its_own_format_and_answers_only_real_questions() {
     assert!(
         text.ends_with(&format!("<|im_start|>user\nclose loan 12 as lost<|im_end|>\n<|im_start|>assistant\n{call}"))
     );
-    assert_eq!(model.passes, 3, "the operation, the state, and whether to stop");
+    assert_eq!(model.passes, 1, "the request's own words foretell every answer");
 }
 
 #[test]
