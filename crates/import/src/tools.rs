@@ -136,6 +136,9 @@ impl<'a> Tool<'a> {
         Ok(Operation {
             description: descriptions.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned(),
             effect,
+            effect_assumed: effect == Effect::Write
+                && hints["readOnlyHint"].is_null()
+                && hints["destructiveHint"] != true,
             params,
             returns,
             untrusted: hints["openWorldHint"] != false,

@@ -173,3 +173,7 @@ pub(crate) fn is_named_as_id(name: &str) -> bool {
     let last = crate::wording::split_name(name).pop().unwrap_or_default();
     ["id", "ids", "uuid", "uuids", "guid", "email", "emails", "sku", "sha"].contains(&last.as_str())
 }
+
+pub(crate) fn looks_like_id(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit() || c == '@')
+}

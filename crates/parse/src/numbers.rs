@@ -29,15 +29,8 @@ const COUNTS: [(&str, f64); 18] = [
     ("noon", 12.0),
     ("midnight", 0.0),
 ];
-const SCALES: [(&str, f64); 7] = [
-    ("hundred", 1e2),
-    ("k", 1e3),
-    ("thousand", 1e3),
-    ("m", 1e6),
-    ("million", 1e6),
-    ("billion", 1e9),
-    ("trillion", 1e12),
-];
+const SCALES: [(&str, f64); 6] =
+    [("hundred", 1e2), ("k", 1e3), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9), ("trillion", 1e12)];
 /// What takes a quantity from one customary unit to another: percent, metric prefixes, and measures of time.
 const CONVERSIONS: [f64; 9] = [1e2, 1e3, 1e6, 1e9, 60.0, 3600.0, 24.0, 7.0, 12.0];
 
@@ -55,6 +48,7 @@ pub(crate) struct Stated {
     pub is_in_digits: bool,
     /// It is the tail of a name, as in `dataset1`.
     pub is_in_word: bool,
+    pub is_percentage: bool,
 }
 
 impl Stated {
@@ -79,7 +73,8 @@ impl Stated {
 }
 
 fn is_close(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
+    // Only a conversion's rounding is let through, and never one long id for another.
+    a == b || (a - b).abs() <= (1e-12 * a.abs()).min(1e-3)
 }
 
 pub(crate) fn stated(text: &str) -> Vec<Stated> {
@@ -92,24 +87,31 @@ pub(crate) fn stated(text: &str) -> Vec<Stated> {
         let Some(value) = digits.as_ref().map_or_else(|| in_words(word(at)), |digits| digits.parse().ok()) else {
             continue;
         };
+        // Such as the start of the UUID 550e8400-….
+        if !f64::is_finite(value) {
+            continue;
+        }
         let mut also = Vec::new();
         match word(at + 1) {
             "%" | "percent" => also.push(value / 100.0),
-            "pm" => also.push(value + 12.0),
-            next if place(TENS, word(at)).is_some() => also.extend(in_words(next).map(|units| value + units)),
+            "pm" => also.push(value % 12.0 + 12.0),
+            next if place(TENS, word(at)).is_some() && place(SMALL, next).is_some() => {
+                also.extend(in_words(next).map(|units| value + units))
+            }
             // "5 m" is far more often a length than a sum.
             "m" => also.extend([value, value * 1e6]),
             next => also.extend(SCALES.iter().find(|(name, _)| *name == next).map(|(_, scale)| value * scale)),
         }
         if word(at + 2) == "pm" {
-            also.push(value + 12.0);
+            also.push(value % 12.0 + 12.0);
         }
         // "100,200" may be a list.
         if word(at).contains(',') {
             also.extend([value].into_iter().chain(word(at).split(',').filter_map(|part| part.parse::<f64>().ok())));
         }
         let is_in_word = text[..spans[at].start].ends_with(|c: char| c.is_alphabetic() || c == '^' || c == '_');
-        found.push(Stated { value, also, is_in_digits: digits.is_some(), is_in_word });
+        let is_percentage = matches!(word(at + 1), "%" | "percent");
+        found.push(Stated { value, also, is_in_digits: digits.is_some(), is_in_word, is_percentage });
     }
     found
 }
@@ -118,12 +120,16 @@ fn place(list: &str, word: &str) -> Option<f64> {
     list.split(' ').position(|known| known == word).map(|place| place as f64)
 }
 
+/// The number of the month that a lower-case word names or abbreviates.
+pub(crate) fn month(word: &str) -> Option<u8> {
+    MONTHS.split(' ').zip(1..).find(|(month, _)| word.len() >= 3 && month.starts_with(word)).map(|(_, number)| number)
+}
+
 fn in_words(word: &str) -> Option<f64> {
-    let month = MONTHS.split(' ').position(|month| word.len() >= 3 && month.starts_with(word));
     let counted = COUNTS.iter().chain(&SCALES).find(|(name, _)| name.len() > 1 && *name == word);
     (place(SMALL, word))
         .or_else(|| Some(20.0 + 10.0 * place(TENS, word)?))
         .or_else(|| Some(1.0 + place(ORDINALS, word)?))
-        .or_else(|| Some(1.0 + month? as f64))
+        .or_else(|| month(word).map(f64::from))
         .or_else(|| Some(counted?.1))
 }

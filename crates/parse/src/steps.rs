@@ -8,6 +8,7 @@ use crate::grounding::{Candidate, paths};
 use crate::lists::{EACH, List, ONE};
 use crate::rounds::Earlier;
 use crate::tools::introduces;
+use crate::tools::is_plain;
 use crate::wording::split_name;
 
 pub(crate) struct Steps<'a> {
@@ -70,7 +71,6 @@ impl<'a> Steps<'a> {
 
     /// The fields of this round's results that have no domain type and fit `ty`, which has none either. A number serves as text.
     pub fn plain_results(&self, ty: &Type) -> Vec<Candidate> {
-        let is_plain = |ty: &Type| !matches!(self.vocabulary.unalias(ty), Type::Named(_));
         let mut found = Vec::new();
         for (call, number) in self.calls.iter().zip(self.earlier.len() + 1..) {
             let (Some(label), returns) = (call.label(), self.returns(call)) else { continue };
@@ -78,7 +78,7 @@ impl<'a> Steps<'a> {
                 let parts = paths(self.vocabulary, &returns, ty).into_iter().filter(|path| !path.is_empty());
                 parts.map(move |path| Candidate::reference(&format!("${number}"), Expr::name(label), &path))
             };
-            if is_plain(&returns) && is_plain(ty) {
+            if is_plain(self.vocabulary, &returns) && is_plain(self.vocabulary, ty) {
                 found.extend(fields(ty));
                 if *ty == Type::string() {
                     let as_text = |field: Candidate| Candidate {

@@ -92,20 +92,25 @@ impl<'a> Tool<'a> {
     }
 }
 
-/// Whether an operation is taken to change something. An imported one is a write until somebody says otherwise, and
-/// needs approval as one, but if it says that it only finds something out then a question may ask for it.
+/// Whether an operation is taken to change something. One whose effect is only assumed needs approval as a write, but if it
+/// says that it only finds something out then a question may ask for it.
 pub(crate) fn acts(name: &str, operation: &Operation) -> bool {
-    operation.effect.writes() && !only_tells(name, &operation.description)
+    operation.effect.writes() && !(operation.effect_assumed && only_tells(name, &operation.description))
 }
 
 /// None if nothing else could take them, or if the result has a domain type, by which it is passed on.
 fn plain_fields(operation: &Operation, vocabulary: &Vocabulary) -> Vec<String> {
-    if vocabulary.operations().len() < 2 || matches!(vocabulary.unalias(&operation.returns), Type::Named(_)) {
+    if vocabulary.operations().len() < 2 || !is_plain(vocabulary, &operation.returns) {
         return Vec::new();
     }
     let scalars = Type::Union(vec![Type::string(), Type::float(), Type::list(Type::Any)]);
     let fields = paths(vocabulary, &operation.returns, &scalars).into_iter().filter(|path| !path.is_empty());
     fields.map(|path| path.join(".")).collect()
+}
+
+/// Whether it is no domain type.
+pub(crate) fn is_plain(vocabulary: &Vocabulary, ty: &Type) -> bool {
+    !matches!(vocabulary.unalias(ty), Type::Named(_))
 }
 
 /// An entity goes by the name of its id, unless that would be ambiguous.
@@ -148,7 +153,7 @@ pub(crate) fn introduces(vocabulary: &Vocabulary, operation: &Operation, ty: &Ty
 
 /// An entity's own status or amount is no answer to which one is wanted, so only these are ever filled.
 fn names_something(vocabulary: &Vocabulary, ty: &Type) -> bool {
-    matches!(vocabulary.unalias(ty), Type::Named(_))
+    !is_plain(vocabulary, ty)
         && (vocabulary.is_identifier(ty) || matches!(vocabulary.underlying(ty), Type::Record { .. }))
 }
 

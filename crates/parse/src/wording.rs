@@ -77,6 +77,11 @@ pub(crate) fn has_negation(text: &str) -> bool {
     split_name(text).iter().any(|word| is_in(NEGATIONS, word))
 }
 
+/// The request without its negations.
+pub(crate) fn affirmed(request: &str) -> String {
+    phrases(request).into_iter().filter(|phrase| !has_negation(phrase)).collect::<Vec<_>>().join("\n")
+}
+
 /// The words of `phrase` that limit what is done: amounts, times and conditions. "If you can" is only a courtesy.
 pub(crate) fn limits(phrase: &str) -> Vec<String> {
     let words = split_name(phrase);
@@ -95,6 +100,11 @@ pub(crate) fn is_condition(phrase: &str) -> bool {
 /// Whether `word` begins to say how something is done, or where it goes. "Due to" gives a reason instead.
 pub(crate) fn opens_manner(before: &str, word: &str) -> bool {
     is_in("to into onto via using through by with in", word) && !is_in("due owing thanks", before)
+}
+
+/// Whether `word` can only begin to say by which means something is done.
+pub(crate) fn opens_means(word: &str) -> bool {
+    is_in("via using through", word)
 }
 
 /// The words that say what is done, how or where to, as against why or what about.

@@ -251,6 +251,7 @@ impl<'a> Layer<'a> {
         }
         operation.says = entry.says.clone().or(operation.says.take());
         operation.effect = entry.effect.unwrap_or(operation.effect);
+        operation.effect_assumed &= entry.effect.is_none();
         operation.resolves = entry.resolves.unwrap_or(operation.resolves);
         operation.untrusted = entry.untrusted.unwrap_or(operation.untrusted);
         // An entry's own conditions go first, so that admission finds each at its index in the file.

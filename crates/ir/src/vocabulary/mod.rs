@@ -67,6 +67,9 @@ pub struct Operation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub says: Option<String>,
     pub effect: Effect,
+    /// Its source did not say what it does, so it is a write to be safe.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub effect_assumed: bool,
     /// This read turns the id that it takes into the entity that it returns.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resolves: bool,

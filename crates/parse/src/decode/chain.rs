@@ -2,13 +2,12 @@
 //! would give, to misname its field, or to leave that call out. The compiler takes such a value back, and links the
 //! operand or inserts the call.
 
-use intentc_ir::Type;
-
 use super::value::Place;
 use super::{Basis, Decoder, LEAST_COPY, Noted, Operand};
 use crate::ParseError;
-use crate::grounding::Candidate;
-use crate::tools::{Param, Tool};
+use crate::grounding::{Candidate, looks_like_id};
+use crate::said::is_reference;
+use crate::tools::{Param, Tool, is_plain};
 use crate::wording::{split_name, stems};
 
 /// Text that is in no word of the request is the model's own knowledge, such as a currency's code, if it is this likely.
@@ -18,7 +17,13 @@ const POINTERS: &str = "result value output generated calculated previous return
 
 impl Decoder<'_, '_> {
     /// Replaces an invented value, which begins at `start`, by the field of an earlier result that it stands for.
-    pub(super) fn link(&mut self, operand: &mut Operand, start: usize, place: &Place) -> Result<(), ParseError> {
+    pub(super) fn link(
+        &mut self,
+        tool: &Tool,
+        operand: &mut Operand,
+        start: usize,
+        place: &Place,
+    ) -> Result<(), ParseError> {
         let param = operand.param;
         let mut fields = self.steps.plain_results(&param.field.ty);
         if fields.is_empty() {
@@ -27,7 +32,8 @@ impl Decoder<'_, '_> {
         self.answer.expect(&self.after_operand);
         self.read_probabilities(operand)?;
         let has_namesake = fields.iter().any(|field| is_namesake(&field.spelling, param));
-        if self.is_given(operand, &fields) || (!has_namesake && is_known(operand, &fields)) {
+        let is_unrelated = is_known(operand, &fields) || (tool.acts && !means_result(operand, &fields));
+        if self.is_given(tool, operand, &fields) || (!has_namesake && is_unrelated) {
             return Ok(());
         }
         if param.field.optional && !has_namesake {
@@ -40,19 +46,24 @@ impl Decoder<'_, '_> {
         self.answer.text.truncate(start);
         // Of two results with the field, the later is meant unless the model says otherwise.
         fields.reverse();
-        let (index, probability) = self.field_by_name(&fields)?;
+        let (mut index, mut probability) = self.field_by_name(&fields)?;
+        let twins: Vec<usize> = (0..fields.len()).filter(|twin| path(&fields[*twin]) == path(&fields[index])).collect();
+        let is_choice = tool.acts && twins.len() > 1;
+        if is_choice {
+            let pick = self.answer.pick(&twins.iter().map(|twin| &fields[*twin].spelling).collect::<Vec<_>>())?;
+            (index, probability) = (twins[pick.index], probability * pick.probability);
+        }
         let field = fields.swap_remove(index);
         self.answer.write(&field.spelling);
         let choice = super::Choice { probability, ..super::certain(&place.about, field.spelling.trim_matches('"')) };
         let noted = Noted { choice, name: place.name.clone(), basis: Basis::Linked, span: None };
-        (operand.expr, operand.values) = (Some(field.expr), Vec::from_iter((!has_namesake).then_some(noted)));
+        (operand.expr, operand.values) =
+            (Some(field.expr), Vec::from_iter((is_choice || !has_namesake).then_some(noted)));
         Ok(())
     }
 
     /// Which field the model would name, whatever number it gave its call. It is apt to write `$1` for any.
     fn field_by_name(&mut self, fields: &[Candidate]) -> Result<(usize, f64), ParseError> {
-        let path =
-            |field: &Candidate| field.spelling.split_once('.').map_or_else(String::new, |(_, path)| path.to_owned());
         let opening = fields[0].spelling.strip_suffix(&path(&fields[0])).unwrap_or_default();
         let start = self.answer.write(opening).start;
         let pick = self.answer.pick(&fields.iter().map(path).collect::<Vec<_>>())?;
@@ -61,7 +72,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Whether the operand is a reference that the model meant, or a value that the request gives.
-    fn is_given(&self, operand: &Operand, fields: &[Candidate]) -> bool {
+    fn is_given(&self, tool: &Tool, operand: &Operand, fields: &[Candidate]) -> bool {
         let Some(expr) = &operand.expr else { return false };
         let [value] = &operand.values[..] else { return true };
         let (chosen, said) = (&value.choice.chosen, &self.ground.said);
@@ -69,8 +80,8 @@ impl Decoder<'_, '_> {
             Basis::Linked => false,
             Basis::Plain | Basis::Set(_) => true,
             Basis::Copied if expr.constant().is_none() => value.choice.probability >= LEAST_COPY,
-            // Every word of the request is offered as an id, and a name is none.
-            Basis::Copied => chosen.contains(|c: char| c.is_ascii_digit() || c == '@'),
+            // Every word of the request is offered as an id. A name is seldom one, but an action must not be turned from it.
+            Basis::Copied => looks_like_id(chosen) || (tool.acts && value.choice.probability >= LEAST_COPY),
             Basis::Exact => said.states(chosen) || said.measures(chosen),
             Basis::Prose => expr.constant().is_none() || (said.states(chosen) && !points_at(value, fields)),
         }
@@ -78,12 +89,14 @@ impl Decoder<'_, '_> {
 
     /// An operation that only tells, has not been called, and gives what a call of `tool` had to invent.
     pub(super) fn provider(&self, tool: &Tool, operands: &[Operand], tools: &[Tool]) -> Option<usize> {
-        let invented = operands.iter().filter(|operand| operand.param.is_required() && !self.is_given(operand, &[]));
+        let invented =
+            operands.iter().filter(|operand| operand.param.is_required() && !self.is_given(tool, operand, &[]));
         let lacking: Vec<&Param> = invented.map(|operand| operand.param).collect();
         let gives = |other: &Tool, param: &Param| {
             let needs_it = other.params.iter().any(|own| own.is_required() && is_namesake(own.name, param));
-            let is_plain = !matches!(self.vocabulary.unalias(&param.field.ty), Type::Named(_));
-            is_plain && !needs_it && other.results.iter().any(|field| is_namesake(field, param))
+            is_plain(self.vocabulary, &param.field.ty)
+                && !needs_it
+                && other.results.iter().any(|field| is_namesake(field, param))
         };
         let candidates = tools.iter().enumerate().filter(|(_, other)| {
             other.name != tool.name && !other.acts && lacking.iter().any(|param| gives(other, param))
@@ -96,6 +109,15 @@ impl Decoder<'_, '_> {
         let kinship = |other: &Tool| stems(other.name).iter().filter(|stem| stems(tool.name).contains(stem)).count();
         candidates.into_iter().rev().max_by_key(|(_, other)| kinship(other)).map(|(index, _)| index)
     }
+}
+
+fn path(field: &Candidate) -> &str {
+    field.spelling.split_once('.').map_or("", |(_, path)| path)
+}
+
+/// Whether the model tried to refer to a result.
+fn means_result(operand: &Operand, fields: &[Candidate]) -> bool {
+    operand.values.iter().any(|value| is_reference(&value.choice.chosen) || points_at(value, fields))
 }
 
 fn is_known(operand: &Operand, fields: &[Candidate]) -> bool {

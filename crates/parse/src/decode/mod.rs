@@ -16,9 +16,10 @@ use serde_json::Value;
 use crate::answer::Answer;
 use crate::chat::{CALL, CALL_END, TURN_END};
 use crate::grounding::{Ground, is_named_as_id};
-use crate::said::Said;
+use crate::said::{Said, is_reference};
 use crate::steps::Steps;
 use crate::tools::{Param, Tool};
+use crate::wording::affirmed;
 use crate::{Choice, ParseError};
 use compound::key_text;
 use outlook::Outlook;
@@ -165,7 +166,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
             vocabulary,
             ground,
             request,
-            affirmed: second_thought::affirmed(request),
+            affirmed: Said::new(&affirmed(request)),
             after_operand: String::new(),
             shape: Vec::new(),
             steps: Steps::new(vocabulary, ground.earlier),
@@ -319,8 +320,8 @@ impl<'a, 'm> Decoder<'a, 'm> {
             let Some(index) = self.optional_key(&keys, operands.is_empty())? else { return Ok(operands) };
             let param = optional.remove(index);
             let operand = self.operand(tool, param, &optional, &place(param))?;
-            // An optional operand that only a forced reference could fill is left out.
-            if operand.expr.is_none() && !operand.values.is_empty() {
+            // An optional operand that only a forced reference could fill is left out, unless it may narrow an action.
+            if operand.expr.is_none() && !operand.values.is_empty() && !tool.acts {
                 self.answer.text.truncate(start);
                 continue;
             }
@@ -345,8 +346,11 @@ impl<'a, 'm> Decoder<'a, 'm> {
             self.answer.write("null");
         }
         let mut operand = Operand { param, expr, values: std::mem::take(&mut self.noted) };
-        self.link(&mut operand, start, place)?;
-        self.restate(&mut operand, start)?;
+        self.link(tool, &mut operand, start, place)?;
+        if !tool.acts {
+            self.restate(&mut operand, start)?;
+        }
+        self.rescale(tool, &mut operand, start);
         self.outlook.note(tool, param, &self.answer.text[start..]);
         Ok(operand)
     }
@@ -364,7 +368,13 @@ impl<'a, 'm> Decoder<'a, 'm> {
     /// Reads each value's probability, and takes back a copy that the mask forced on the model.
     fn settle(&mut self, operand: &mut Operand) -> Result<(), ParseError> {
         self.read_probabilities(operand)?;
-        if operand.values.iter().any(|value| value.basis == Basis::Copied && value.choice.probability < LEAST_COPY) {
+        let is_literal = operand.expr.as_ref().is_some_and(|expr| expr.constant().is_some());
+        let is_forced = |Noted { basis, choice, .. }: &Noted| match basis {
+            Basis::Copied => choice.probability < LEAST_COPY,
+            // A reference to nothing would be sent as text.
+            _ => is_literal && is_reference(&choice.chosen) && !self.ground.said.quotes(&choice.chosen),
+        };
+        if operand.values.iter().any(is_forced) {
             operand.expr = None;
         }
         if operand.expr.is_none()

@@ -7,9 +7,10 @@ use intentc_ir::{Type, Vocabulary};
 use serde_json::Value;
 
 use super::compound::key_text;
-use crate::grounding::{Ground, is_named_as_id, json_text};
+use crate::grounding::{Ground, is_named_as_id, json_text, looks_like_id};
 use crate::numbers::stated;
 use crate::review::plain;
+use crate::said::holds_whole;
 use crate::tools::{Param, Tool};
 use crate::wording::{names, stems};
 
@@ -132,19 +133,12 @@ impl<'a> Outlook<'a> {
 
     /// The first particular of the request that fits `ty` and is not yet in `written`, with its chance of being right.
     fn scalar(&self, name: &str, ty: &Type, written: &str) -> Option<(String, f64)> {
-        let is_used = |text: &str| {
-            let (text, is_inside) =
-                (text.trim_matches('"'), |edge: Option<char>| edge.is_some_and(char::is_alphanumeric));
-            written.match_indices(text).any(|(at, _)| {
-                !is_inside(written[..at].chars().next_back()) && !is_inside(written[at + text.len()..].chars().next())
-            })
-        };
+        let is_used = |text: &str| holds_whole(written, text.trim_matches('"'));
         let fresh = |texts: &[String]| texts.iter().find(|text| !is_used(text)).cloned();
         let id = self.vocabulary.resolver_of(ty).map(|resolver| resolver.id);
         if id.is_some() || self.vocabulary.is_identifier(ty) || is_named_as_id(name) {
             let words = self.ground.asked(id.unwrap_or(ty));
-            let ids =
-                words.iter().map(json_text).filter(|word| word.contains(|c: char| c.is_ascii_digit() || c == '@'));
+            let ids = words.iter().map(json_text).filter(|word| looks_like_id(word));
             let ids: Vec<String> = ids.collect();
             return Some((fresh(&ids).or_else(|| ids.last().cloned())?, LIKELY));
         }

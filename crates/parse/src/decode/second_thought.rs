@@ -9,15 +9,10 @@ use crate::numbers::stated;
 use crate::review::plain;
 use crate::said::Said;
 use crate::tools::Tool;
-use crate::wording::{has_negation, phrases, stems};
+use crate::wording::stems;
 
 /// An answer that is less likely than this is not one that the model has in mind, whatever the words say.
 pub(super) const IN_MIND: f64 = 0.12;
-
-/// The request without its negations.
-pub(super) fn affirmed(request: &str) -> Said {
-    Said::new(&phrases(request).into_iter().filter(|phrase| !has_negation(phrase)).collect::<Vec<_>>().join("\n"))
-}
 
 impl Decoder<'_, '_> {
     /// Whether the request has a word of the name of `tool` that no call so far accounts for.
@@ -39,6 +34,29 @@ impl Decoder<'_, '_> {
         }
     }
 
+    /// "4%" is 0.04 unless the parameter speaks of percentages. Where the model wrote 4, an action asks which is meant.
+    pub(super) fn rescale(&mut self, tool: &Tool, operand: &mut Operand, start: usize) {
+        let (param, ty) = (operand.param, &operand.param.field.ty);
+        let ([value], Type::Float(_)) = (&mut operand.values[..], self.vocabulary.underlying(ty)) else { return };
+        let Ok(figure) = value.choice.chosen.parse::<f64>() else { return };
+        let sources: Vec<_> = stated(self.request).into_iter().filter(|number| number.is(figure)).collect();
+        let shown = &tool.signature(self.vocabulary)["parameters"]["properties"][param.shown];
+        let told = format!("{} {} {shown}", param.name, tool.operation.description).to_lowercase();
+        let fraction: Value = format!("{}e-2", value.choice.chosen).parse().unwrap_or_default();
+        if figure == 0.0
+            || sources.is_empty()
+            || !sources.iter().all(|number| number.is_percentage && number.value == figure)
+            || ["percent", "pct", "%", "100"].iter().any(|sign| told.contains(sign))
+            || !fraction.is_number()
+            || self.vocabulary.conform(&fraction, ty).is_err()
+        {
+            return;
+        }
+        value.choice.chosen = fraction.to_string();
+        self.answer.text.replace_range(start.., &value.choice.chosen);
+        operand.expr = (!tool.acts).then(|| self.vocabulary.annotate(fraction.into(), ty));
+    }
+
     /// Puts a stated number that the model also had in mind in the place of one that it worked out, as 399 for "under 400".
     pub(super) fn restate(&mut self, operand: &mut Operand, start: usize) -> Result<(), ParseError> {
         let ([value], Some(_)) = (&mut operand.values[..], &operand.expr) else { return Ok(()) };
@@ -55,9 +73,13 @@ impl Decoder<'_, '_> {
             return Ok(());
         }
         let written = self.answer.text.split_off(start);
-        let number = &numbers[self.answer.pick(&numbers)?.index];
-        let span = self.answer.write(number);
+        // Without the mark that ends it, a number would count every longer one that it begins.
+        let ended: Vec<String> =
+            numbers.iter().flat_map(|number| [format!("{number},"), format!("{number}}}")]).collect();
+        let index = self.answer.pick(&ended)?.index;
+        let (number, span) = (&numbers[index / 2], self.answer.write(&ended[index]));
         let probability = self.answer.probability(span)?;
+        self.answer.text.pop();
         let ty = &operand.param.field.ty;
         match number.parse::<Value>().ok().filter(|number| self.vocabulary.conform(number, ty).is_ok()) {
             Some(restated) if probability >= IN_MIND => {

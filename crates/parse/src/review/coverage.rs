@@ -11,7 +11,9 @@ use crate::decode::{Basis, Call};
 use crate::grounding::whole_words;
 use crate::rounds::is_opaque;
 use crate::said::Said;
-use crate::wording::{has_negation, is_condition, is_slip, limits, opens_manner, outside_reasons, split_name, stems};
+use crate::wording::{
+    has_negation, is_condition, is_slip, limits, opens_manner, opens_means, outside_reasons, split_name, stems,
+};
 
 /// Also whether a phrase asks for a write that no call makes.
 pub(super) fn doubts(
@@ -30,7 +32,8 @@ pub(super) fn doubts(
                 && (calls.len() > 1 || phrases.iter().all(|phrase| phrase.act != Act::Ban)));
         let is_asked =
             phrases.iter().any(|phrase| phrase.asks_for(call, vocabulary)) || answers_offer(call, context, vocabulary);
-        let is_forbidden = call.tool.acts && phrases.iter().any(|phrase| phrase.forbids(call, vocabulary));
+        let is_forbidden =
+            call.tool.operation.effect.writes() && phrases.iter().any(|phrase| phrase.forbids(call, vocabulary));
         if !(is_harmless || is_asked) || is_forbidden {
             doubts.push(Doubt::Unasked(index));
         }
@@ -66,9 +69,11 @@ pub(super) fn doubts(
 
 /// Whether the phrase's "if" only gives a number to a calculation, as in "the interest if the rate is 3%".
 fn is_premise(phrase: &Phrase, about: &[&Call]) -> bool {
-    let premise = Said::new(phrase.text.split_once(" if ").map_or("", |(_, premise)| premise));
+    let Some((asked, premise)) = phrase.text.split_once(" if ") else { return false };
+    let (asked, premise) = (Said::new(asked), Said::new(premise));
     let mut numbers = about.iter().flat_map(|call| values(call)).filter(|value| value.basis == Basis::Exact);
-    about.iter().all(|call| !call.tool.acts) && numbers.any(|value| premise.states(&value.choice.chosen))
+    about.iter().all(|call| !call.tool.acts && asked.mentions(call.tool.name))
+        && numbers.any(|value| premise.states(&value.choice.chosen))
 }
 
 /// Whether `call` writes to every item of a list, though the phrase does not say so or has words that may narrow it.
@@ -123,11 +128,13 @@ fn has_strange_object(phrase: &Phrase, calls: &[Call], vocabulary: &Vocabulary) 
     let is_unknown = |stem: &String| {
         stem.len() > 2 && !stem.contains(|c: char| c.is_ascii_digit()) && !known.iter().any(|word| is_slip(stem, word))
     };
+    // An open write takes its "to" and "with" in its own words.
+    let is_open = calls.iter().filter(|call| call.tool.acts).all(is_open);
+    let is_manner =
+        |at: usize| if is_open { opens_means(&words[at]) } else { opens_manner(&words[at - 1], &words[at]) };
     (is_part && !holds_part)
         || (is_closed && outside_reasons(&words[verb + 1..]).flat_map(|word| stems(word)).any(|stem| is_unknown(&stem)))
-        || (!calls.iter().filter(|call| call.tool.acts).all(is_open)
-            && (verb + 1..words.len())
-                .any(|at| opens_manner(&words[at - 1], &words[at]) && is_strange(&words[at + 1..])))
+        || (verb + 1..words.len()).any(|at| is_manner(at) && is_strange(&words[at + 1..]))
 }
 
 /// Whether the request answers a question about this call, so that the exchange before it did the asking.

@@ -115,8 +115,11 @@ pub(super) fn read(
         let is_carried = is_carried(&text, &stems, calls);
         let is_explained = is_explained || is_carried;
         let is_plain = (is_explained || is_command || is_enquiry(&text) && text.ends_with('?')) && !has_negation(&text);
+        // "… and the next two" is made of such words too.
+        let is_aside = stems.iter().all(|stem| wording::is_aside(stem))
+            && (read.is_empty() || calls.iter().all(|call| !call.tool.acts));
         let act = match is_plain {
-            _ if !is_explained && stems.iter().all(|stem| wording::is_aside(stem)) => Act::Remark,
+            _ if !is_explained && is_aside => Act::Remark,
             true => Act::Request,
             false => classifier.act(&with_article(&text, vocabulary))?,
         };

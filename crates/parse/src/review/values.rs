@@ -8,7 +8,7 @@ use super::plain;
 use super::reading::lexicon;
 use crate::decode::{Basis, Call, Noted, Operand};
 use crate::said::Said;
-use crate::wording::{has_negation, phrases, stems};
+use crate::wording::{affirmed, has_negation, stems};
 use crate::{Choice, ParseError};
 
 /// The second look bears a value out if it finds it this likely, and `ODDS` times as likely as "unknown".
@@ -107,7 +107,7 @@ impl Words {
         let conversation = recent.chain([request]).collect::<Vec<_>>().join("\n");
         let known: Vec<String> = calls.iter().flat_map(lexicon).collect();
         let values = calls.iter().flat_map(|call| &call.operands).flat_map(|operand| &operand.values);
-        let affirmed = phrases(request).into_iter().filter(|phrase| !has_negation(phrase));
+
         Words {
             everything: Said::new(&context.values.values().fold(conversation.clone(), |text, typed| {
                 match typed.value.as_str().filter(|_| typed.result_of.is_some()) {
@@ -116,7 +116,7 @@ impl Words {
                 }
             })),
             conversation,
-            affirmed: affirmed.flat_map(|phrase| stems(&phrase)).collect(),
+            affirmed: stems(&affirmed(request)),
             echoed: Vec::new(),
             says_more: !has_negation(request) && stems(request).iter().any(|stem| !known.contains(stem)),
             given: values.map(|value| (value.name.clone(), value.choice.chosen.clone())).collect(),
@@ -134,10 +134,14 @@ impl Words {
             Basis::Set(set) => {
                 let is_certain = self.says_more && (set.len() > 2 || !writes) && value.choice.probability >= CERTAIN;
                 let flag = stems(&value.name);
-                let is_raised = chosen == "true" && flag.last().is_some_and(|word| self.affirmed.contains(word));
+                let is_said = |word: &String| self.affirmed.contains(word);
+                let is_raised =
+                    chosen == "true" && flag.last().is_some_and(is_said) && (!writes || flag.iter().all(is_said));
                 is_certain || is_raised || self.name(chosen, set)
             }
+            Basis::Exact if writes && chosen.starts_with('-') => self.everything.quotes(chosen),
             Basis::Exact => self.everything.states(chosen) || (!writes && self.everything.measures(chosen)),
+
             Basis::Prose => self.everything.states(chosen) || self.everything.mentions(chosen),
         }
     }

@@ -10,10 +10,12 @@ use crate::{assert_intent, kinds, parsed_with, vocabulary};
 const GARDEN: &str = r#"
 [operations.seed_yield]
 description = "Estimate the harvest of a bed."
+effect_assumed = true
 params = { area = "float", share = "float?", season = { values = ["spring", "autumn"], optional = true } }
 
 [operations.frost_date]
 description = "Get the last frost of a town."
+effect_assumed = true
 params = { town = "string" }
 "#;
 
@@ -55,17 +57,21 @@ fn an_operation_that_is_made_for_something_else_is_not_called() {
 
 #[test]
 fn a_question_never_stands_for_an_operation_that_also_acts() {
-    for description in ["Find a seat and book it.", "Check in a guest.", "Books a seat."] {
-        let seats =
-            vocabulary(&format!("operations.seat = {{ description = \"{description}\", params.row = \"integer\" }}"));
-        let parsed = parsed_with(
-            &seats,
-            &Context::default(),
-            "is there a seat in row 4?",
-            Script::calls(&[r#"seat {"row": 4}"#]),
-        );
+    let descriptions = [("Find a seat and book it.", true), ("Check in a guest.", true), ("Find a seat.", false)];
+    for (description, is_assumed) in descriptions {
+        let seat = format!("description = '{description}', effect_assumed = {is_assumed}, params.row = 'integer'");
+        let (seats, script) =
+            (vocabulary(&format!("operations.seat = {{ {seat} }}")), Script::calls(&[r#"seat {"row": 4}"#]));
+        let parsed = parsed_with(&seats, &Context::default(), "is there a seat in row 4?", script);
         assert_eq!(kinds(&parsed), [Uncertain], "{description}");
     }
+}
+
+#[test]
+fn a_stated_number_does_not_replace_one_that_it_only_begins() {
+    let script = Script::calls(&[r#"seed_yield {"area": 25}"#]).or_calls(0.3, &[r#"seed_yield {"area": 31}"#]);
+    let parsed = garden("What is the seed yield of 2 beds of 12.5 each?", script);
+    assert_eq!(parsed.intent.to_string().trim(), "seed_yield(area=25)");
 }
 
 #[test]
@@ -96,4 +102,18 @@ fn a_right_guess_at_the_answer_saves_its_passes_and_a_wrong_one_changes_nothing(
         model.passes
     };
     assert!(passes(800, 35) < passes(35, 800));
+}
+
+#[test]
+fn a_percentage_is_a_fraction_unless_its_parameter_says_otherwise() {
+    let script = || Script::calls(&[r#"seed_yield {"area": 8, "share": 7.3}"#]);
+    let request = "What is the seed yield of area 8 at 7.3%?";
+    assert_intent(&garden(request, script()), &["seed_yield(area=8, share=0.073)"]);
+    let with = |from: &str, to: &str, request| {
+        parsed_with(&vocabulary(&GARDEN.replace(from, to)), &Context::default(), request, script())
+    };
+    let in_percent = with("\"float?\"", "{ type = 'float', description = 'In percent.' }", request);
+    assert_intent(&in_percent, &["seed_yield(area=8, share=7.3)"]);
+    let action = with("effect_assumed = true", "", "set the seed yield of area 8 to a share of 7.3%");
+    assert_eq!(kinds(&action).first(), Some(&MissingValue));
 }

@@ -29,7 +29,7 @@ impl Api {
             "description": self.description,
             "inputSchema": object(&self.query_parameters, Side::Input),
             "outputSchema": object(&self.output_parameters, Side::Output),
-            "annotations": {"readOnlyHint": self.method.as_deref() == Some("GET")},
+            "annotations": {"readOnlyHint": self.method.as_ref().map(|method| method == "GET")},
         })
     }
 
