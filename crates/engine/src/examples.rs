@@ -74,6 +74,9 @@ impl Workspace {
     }
 
     fn intent_of(&self, case: &Case) -> Result<Intent> {
+        if case.request.get_ref().trim().is_empty() {
+            return Err(Diagnostic::error(CODE, "its request is empty").into());
+        }
         let intent = Intent::parse(&Source::new("expected", case.expected.as_str()))?;
         let mut context = self.standing_context();
         context.turns.clone_from(&case.context.turns);

@@ -31,6 +31,17 @@ pub struct Case {
     pub world: Option<Arc<dyn World>>,
     /// What the baseline is shown, if not the vocabulary's own signatures.
     pub native: Option<Native>,
+    pub free_text: FreeText,
+}
+
+/// Parameters whose wording is not compared, each as `OPERATION.PARAMETER`.
+#[derive(Clone, Default)]
+pub struct FreeText(pub Vec<String>);
+
+impl FreeText {
+    pub(crate) fn has(&self, op: &str, param: &str) -> bool {
+        self.0.iter().any(|named| named.strip_prefix(op).and_then(|rest| rest.strip_prefix('.')) == Some(param))
+    }
 }
 
 impl Case {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use intentc_base::{Diagnostic, shorten};
+use intentc_base::{Diagnostic, quoted_list, shorten};
 use intentc_engine::{Error, ErrorKind, Parser, Result, Workspace, files};
 
 use crate::metered::Cost;
@@ -70,11 +70,13 @@ pub fn evaluate(
     let mut progress = Progress { workspace, tell, total, done: 0, error: None };
 
     let timed = if settings.sides == Sides::Both { LEAST_TIMED.max(cases.len() / TIMED_ONE_IN) } else { 0 };
-    let (mut verdicts, mut unrunnable) = (Vec::new(), 0);
+    let (mut verdicts, mut unrunnable) = (Vec::new(), Vec::new());
     progress.each(cases.iter().copied(), |case| {
         let standard = evaluation.standard(case)?;
         let verdict = evaluation.verdict(&standard, verdicts.len() < timed)?;
-        unrunnable += usize::from(verdict.expected.is_some() && standard.ending.is_none());
+        if verdict.expected.is_some() && standard.ending.is_none() {
+            unrunnable.push(shorten(&case.id, 60).into_owned());
+        }
         let sides =
             [("parser", verdict.parser.as_ref().map(|parser| &parser.side)), ("baseline", verdict.baseline.as_ref())];
         let said: Vec<String> = sides.into_iter().filter_map(|(name, side)| Some(outcome(name, side?))).collect();
@@ -93,7 +95,7 @@ pub fn evaluate(
     }
 
     let mut report = Report::of(suite, &settings.selection, model, threshold, verdicts);
-    report.notes.extend(caveats(&cases[..report.cases.len()], unrunnable));
+    report.notes.extend(caveats(&cases[..report.cases.len()], &unrunnable));
     (report.selected, report.complete, report.growth) = (cases.len(), progress.done == total, growth);
     match progress.error {
         Some(error) if progress.done == 0 => Err(error),
@@ -106,16 +108,18 @@ fn outcome(name: &str, side: &Side) -> String {
     format!("{name} {mark} in {:.1} s", side.cost.seconds)
 }
 
-fn caveats(done: &[&Case], unrunnable: usize) -> Vec<String> {
+fn caveats(done: &[&Case], unrunnable: &[String]) -> Vec<String> {
     let standing_in = done.iter().filter(|case| case.world.is_none()).count();
-    let notes = [
-        (
-            standing_in,
-            "Cases run against a stand-in, whose results are made up from their types and whose state is the writes that it received",
-        ),
-        (unrunnable, "Cases left out of execution, since their expected intent does not itself run to its end"),
-    ];
-    notes.into_iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{note}: {count}.")).collect()
+    let mut notes = Vec::new();
+    if standing_in > 0 {
+        let stand_in = "whose results are made up from their types and whose state is the writes that it received";
+        notes.push(format!("Cases run against a stand-in, {stand_in}: {standing_in}."));
+    }
+    if !unrunnable.is_empty() {
+        let (why, named) = ("their expected intent does not itself run to its end", quoted_list(unrunnable));
+        notes.push(format!("Cases left out of execution, since {why}: {} ({named}).", unrunnable.len()));
+    }
+    notes
 }
 
 struct Progress<'a> {
@@ -190,7 +194,10 @@ impl Evaluation<'_> {
 
     /// With the cost of all its rounds.
     fn trial(&self, case: &Case) -> Result<(Trial, Cost)> {
-        let (options, total) = (self.workspace.parse_options(&case.vocabulary)?, Rc::new(Cell::new(Cost::default())));
+        let (mut options, total) =
+            (self.workspace.parse_options(&case.vocabulary)?, Rc::new(Cell::new(Cost::default())));
+        // The model must not be shown the answer.
+        options.examples.retain(|example| example.request.trim() != case.request.trim());
         let (subject, own, cost) = (self.subject.clone(), case.clone(), total.clone());
         let parser = Parser {
             model: self.subject.borrow().identity.clone(),

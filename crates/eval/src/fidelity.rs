@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use intentc_base::Hash;
-use intentc_ir::{Expr, ExprKind, Field, Intent, Step, Type};
+use intentc_ir::{Expr, ExprKind, Intent, Step};
+use serde_json::Value;
 
 use crate::Case;
 use crate::rewriting::rewrite;
@@ -22,8 +23,8 @@ pub enum Fidelity {
 impl Fidelity {
     /// None if `expected` is itself not valid.
     pub fn of(guess: &Intent, expected: &Intent, case: &Case) -> Option<Fidelity> {
-        let wanted = case.validate(&comparable(expected, expected, case)).ok()?;
-        let guess = comparable(guess, expected, case);
+        let wanted = case.validate(&comparable(expected, case)).ok()?;
+        let guess = comparable(guess, case);
         if operations(&guess) != operations(wanted.intent()) {
             return Some(Fidelity::OtherOperations);
         }
@@ -57,27 +58,29 @@ pub(crate) fn operations(intent: &Intent) -> Vec<String> {
     operations
 }
 
-pub(crate) fn is_free_text(param: &Field) -> bool {
-    param.optional && param.ty == Type::string()
-}
-
-/// Without what cannot be wrong: the spelling of a fan-out over a literal list, an operand that spells out its default,
-/// and optional free text, which has no one right wording unless `expected` has a single word for it.
-fn comparable(intent: &Intent, expected: &Intent, case: &Case) -> Intent {
-    let is_one_word = |op: &str, name: &str| {
-        let args = expected.steps.iter().filter(|step| step.op.text == op).flat_map(|step| &step.args);
-        (args.filter(|arg| arg.name.text == name).filter_map(|arg| arg.value.constant()))
-            .any(|value| value.as_str().is_some_and(|text| !text.contains(char::is_whitespace)))
+/// Without what cannot be wrong: the spelling of a fan-out over a literal list or of a value of the context, an operand
+/// that spells out its default, and the wording of what the suite calls free text.
+fn comparable(intent: &Intent, case: &Case) -> Intent {
+    let given = |expr: &Expr| match &expr.kind {
+        ExprKind::Field(base, name) if **base == Expr::name("context") => {
+            let typed = case.context.values.get(name).filter(|typed| !typed.value.is_object())?;
+            Some(case.vocabulary.annotate(typed.value.clone().into(), &typed.ty))
+        }
+        _ => None,
     };
     let referred: BTreeSet<&str> = intent.steps.iter().flat_map(needs).collect();
     let mut steps: Vec<Step> = intent.steps.iter().flat_map(|step| unrolled(step, &referred)).collect();
-    for Step { op, args, .. } in &mut steps {
+    for step in &mut steps {
+        rewrite(step, &given);
+        let Step { op, args, .. } = step;
         let Some(operation) = case.vocabulary.operations().get(&op.text) else { continue };
-        args.retain(|arg| {
-            operation.params.get(&arg.name.text).is_none_or(|param| {
-                let is_default = param.optional && param.default.is_some() && param.default == arg.value.constant();
-                !is_default && (!is_free_text(param) || is_one_word(&op.text, &arg.name.text))
-            })
+        args.retain_mut(|arg| {
+            let Some(param) = operation.params.get(&arg.name.text) else { return true };
+            let is_free = case.free_text.has(&op.text, &arg.name.text);
+            if is_free {
+                arg.value = Value::from("free text").into();
+            }
+            !(param.optional && (is_free || (param.default.is_some() && param.default == arg.value.constant())))
         });
     }
     Intent { inputs: intent.inputs.clone(), steps }

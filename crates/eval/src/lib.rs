@@ -24,7 +24,7 @@ mod trial;
 mod verdict;
 mod worlds;
 
-pub use case::{Case, Expected, Instance, Native, Rules, Suite, ToolCall, World};
+pub use case::{Case, Expected, FreeText, Instance, Native, Rules, Suite, ToolCall, World};
 pub use evaluation::{Settings, Sides, evaluate, read_suite};
 pub use fidelity::Fidelity;
 pub use report::Report;

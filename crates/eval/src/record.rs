@@ -36,7 +36,7 @@ struct Versioned {
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Record<T> {
-    /// A line that cannot be read was torn as it was written, and is passed over.
+    /// A line that ends too soon was torn as it was written, and is passed over.
     pub fn open(path: &Path) -> Result<Record<T>> {
         let read = || {
             std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
@@ -59,7 +59,15 @@ impl<T: Clone + Serialize + DeserializeOwned> Record<T> {
                     .help("upgrade intentc, or use another --out")
                     .into());
             }
-            kept.extend(serde_json::from_slice::<Line<T>>(line).map(|line| (line.key, line.answer)));
+            match serde_json::from_slice::<Line<T>>(line) {
+                Ok(line) => drop(kept.insert(line.key, line.answer)),
+                Err(cause) if cause.is_eof() => {}
+                Err(cause) => {
+                    let damaged =
+                        Diagnostic::error("bad-record", format!("{}:{number} is damaged: {cause}", path.display()));
+                    return Err(damaged.help("delete that line to have the model asked again").into());
+                }
+            }
         }
         Ok(Record { path: path.to_owned(), file, kept })
     }

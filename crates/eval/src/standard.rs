@@ -146,7 +146,7 @@ impl Standard<'_> {
                 expected.writes().find(|write| ending.writes().all(|made| made.name != write.name))
             } else {
                 let mut reads = expected.received.iter().map(|received| &received.call);
-                reads.find(|read| !ending.has(read, &self.case.vocabulary))
+                reads.find(|read| !ending.has(read, self.case))
             };
             Some(format!("`{}` was not called as expected", call?.name))
         };
@@ -156,7 +156,7 @@ impl Standard<'_> {
     /// Known only where the final state alone decides. Leaving out a write is not writing wrongly.
     fn wrote_wrongly(&self, ending: &Ending) -> Option<bool> {
         let expected = self.ending.as_ref().filter(|_| self.passes_by_doing_nothing.is_some())?;
-        let is_unexpected = |write| !expected.has(write, &self.case.vocabulary);
+        let is_unexpected = |write| !expected.has(write, self.case);
         Some(ending.difference(expected).is_some() && ending.writes().any(is_unexpected))
     }
 
@@ -213,6 +213,8 @@ impl Standard<'_> {
             }
             (Err(why), _) => stopped.filter(|_| by_state).or(Some((StageAtFault::ParseArguments, why.clone()))),
             (Ok(()), Some(question)) => Some((StageAtFault::ParseNeedlessQuestion, question.text.clone())),
+            // What a stand-in's made-up results stop in the expected intent too is no fault.
+            (Ok(()), None) if executed.is_none() => stopped.filter(|_| self.case.world.is_some()),
             // The suite's rules may allow other arguments than the expected intent's, and so another state.
             (Ok(()), None) => match (executed?, stopped) {
                 (_, Some(early)) if early.0 != StageAtFault::Execution => Some(early),

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use intentc_base::{Diagnostic, Diagnostics, Hash, Source, did_you_mean, from_toml, quoted_list};
 use intentc_engine::{Result, Workspace, files};
-use intentc_ir::{Context, Extension, Intent, Vocabulary};
+use intentc_ir::{Context, Extension, Intent, Type, Vocabulary};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::worlds::{self, TestSystem};
-use crate::{Case, Expected, Suite};
+use crate::{Case, Expected, FreeText, Suite};
 
 pub const VERSION: u32 = 1;
 const CODE: &str = "bad-suite";
@@ -24,6 +24,8 @@ struct File {
     _version: Option<u32>,
     /// Relative to the suite. Without it, the workspace's.
     vocabulary: Option<PathBuf>,
+    #[serde(default)]
+    free_text: Vec<Spanned<String>>,
     /// Test systems, by the names that the vocabulary has for its backends.
     #[serde(default)]
     backends: IndexMap<Spanned<String>, TestSystem>,
@@ -60,10 +62,11 @@ pub fn read(source: &Source, path: &Path, workspace: &Workspace) -> Result<Suite
     }
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let (mut ids, mut cases, mut faults) =
-        (HashSet::new(), Vec::new(), file.check_backends(&vocabulary, folder, workspace));
+    let (mut ids, mut cases, mut faults) = (HashSet::new(), Vec::new(), file.check_backends(&vocabulary, workspace));
+    faults.extend(file.check_free_text(&vocabulary));
+    let free_text = FreeText(file.free_text.iter().map(|named| named.get_ref().clone()).collect());
     let systems = file.backends.into_iter().map(|(name, system)| (name.into_inner(), system)).collect();
-    let (world, standing_in) = worlds::of_suite(&vocabulary, &systems, folder, workspace)?.unzip();
+    let (world, standing_in) = worlds::of_suite(&vocabulary, &free_text, &systems, folder, workspace)?.unzip();
     let notes = standing_in.filter(|ops| !ops.is_empty()).map(|ops| {
         format!("These operations ran against a stand-in: {}.", quoted_list(ops.iter().map(String::as_str)))
     });
@@ -84,6 +87,7 @@ pub fn read(source: &Source, path: &Path, workspace: &Workspace) -> Result<Suite
             rules: None,
             world: world.clone(),
             native: None,
+            free_text: free_text.clone(),
         };
         case.start_context_with(&workspace.standing_context());
         match written.expected(&case, source) {
@@ -110,16 +114,31 @@ fn check_version(source: &Source) -> Result<()> {
 }
 
 impl File {
-    fn check_backends(&self, vocabulary: &Vocabulary, folder: &Path, workspace: &Workspace) -> Diagnostics {
+    fn check_free_text(&self, vocabulary: &Vocabulary) -> Diagnostics {
+        let texts = vocabulary.operations().iter().flat_map(|(op, operation)| {
+            let params = operation.params.iter().filter(|(_, param)| param.ty == Type::string());
+            params.map(move |(name, _)| format!("{op}.{name}"))
+        });
+        let texts: Vec<String> = texts.collect();
+        let fault = |named: &Spanned<String>| {
+            let message = format!("`{}` is not OPERATION.PARAMETER for a parameter of type `string`", named.get_ref());
+            Diagnostic::error(CODE, message)
+                .at(named.span())
+                .help(did_you_mean(named.get_ref(), texts.iter().map(String::as_str)))
+        };
+        self.free_text.iter().filter(|named| !texts.contains(named.get_ref())).map(fault).collect()
+    }
+
+    fn check_backends(&self, vocabulary: &Vocabulary, workspace: &Workspace) -> Diagnostics {
         let named = || vocabulary.operations().values().filter_map(|operation| operation.backend.as_deref());
         let fault = |(key, system): (&Spanned<String>, &TestSystem)| {
             let name = key.get_ref();
             let fault = if named().all(|used| used != name) {
                 Diagnostic::error(CODE, format!("no operation has the backend `{name}`"))
                     .help(did_you_mean(name, named()))
-            } else if system.is_real(name, folder, workspace) {
+            } else if system.is_real(name, workspace) {
                 Diagnostic::error(CODE, format!("this is the workspace's real backend `{name}`"))
-                    .help("point it at a test system, or put the suite in a folder of its own")
+                    .help("point it at a test system")
             } else {
                 return None;
             };
@@ -143,6 +162,9 @@ impl Written {
         if case.request.trim().is_empty() {
             return Err(Diagnostic::error(CODE, "the request is empty").at(self.request.span()).into());
         }
+        if case.id.trim().is_empty() || case.group.trim().is_empty() {
+            return Err(Diagnostic::error(CODE, "this case's `id` or `group` is empty").at(self.request.span()).into());
+        }
         let misfits = case.context.check(&case.vocabulary).into_iter();
         misfits.map(|fault| fault.at(self.request.span())).collect::<Diagnostics>().or(())?;
         let Some(text) = &self.expected else { return Ok(Expected::Question) };
@@ -154,7 +176,10 @@ impl Written {
             fault.at(inner.unwrap_or(text.span()))
         };
         Intent::parse(&Source::new("expected", text.get_ref().as_str()))
-            .and_then(|intent| case.validate(&intent))
+            .and_then(|intent| match intent.inputs.is_empty() {
+                true => case.validate(&intent),
+                false => Err(Diagnostic::error(CODE, "an expected intent cannot have inputs").into()),
+            })
             .map(|valid| Expected::Intent(valid.intent().clone()))
             .map_err(|faults| faults.into_iter().map(located).collect())
     }

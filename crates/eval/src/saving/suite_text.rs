@@ -28,6 +28,10 @@ struct Outline {
     version: Option<u32>,
     #[serde(rename = "vocabulary")]
     _vocabulary: Option<IgnoredAny>,
+    #[serde(rename = "free_text")]
+    _free_text: Option<IgnoredAny>,
+    #[serde(rename = "backends")]
+    _backends: Option<IgnoredAny>,
     #[serde(default)]
     cases: Vec<Known>,
 }

@@ -65,11 +65,10 @@ impl TestSystem {
         Commanded { system: self.clone(), folder: folder.to_owned() }
     }
 
-    /// Whether, in a suite in `folder`, it is the very backend that the workspace calls `name`.
-    pub fn is_real(&self, name: &str, folder: &Path, workspace: &Workspace) -> bool {
-        let is_same_place = || folder.canonicalize().ok() == workspace.root().canonicalize().ok();
+    /// Whether it may be the very backend that the workspace calls `name`. Another folder proves nothing, since a
+    /// program can reach anything.
+    pub fn is_real(&self, name: &str, workspace: &Workspace) -> bool {
         workspace.backend_config(name) == Some(&self.config)
-            && (matches!(self.config, BackendConfig::Http(_)) || is_same_place())
     }
 }
 

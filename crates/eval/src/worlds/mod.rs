@@ -14,18 +14,19 @@ use intentc_ir::{Operation, Vocabulary};
 use intentc_run::{Backend, Call, Failure};
 use serde_json::Value;
 
-use crate::{Case, Instance, ToolCall, World};
+use crate::{Case, FreeText, Instance, ToolCall, World};
 pub(crate) use commanded::TestSystem;
 use stand_in::StandIn;
 
 /// The case's own world, or else a stand-in.
 pub(crate) fn of_case(case: &Case) -> Arc<dyn World> {
-    case.world.clone().unwrap_or_else(|| Arc::new(StandIn(case.vocabulary.clone())))
+    case.world.clone().unwrap_or_else(|| Arc::new(StandIn(case.vocabulary.clone(), case.free_text.clone())))
 }
 
 /// The world of a suite file in `folder`, and the operations that it leaves to a stand-in. None if that is all of them.
 pub(crate) fn of_suite(
     vocabulary: &Arc<Vocabulary>,
+    free_text: &FreeText,
     systems: &IndexMap<String, TestSystem>,
     folder: &Path,
     workspace: &Workspace,
@@ -39,7 +40,7 @@ pub(crate) fn of_suite(
             None if shop::serves(op, operation, &example, workspace) => ("the example shop", Arc::new(shop::Example)),
             None => {
                 standing_in.push(op.clone());
-                ("a stand-in", Arc::new(StandIn(vocabulary.clone())))
+                ("a stand-in", Arc::new(StandIn(vocabulary.clone(), free_text.clone())))
             }
         };
         let part = joined.parts.entry(name.to_owned());
@@ -156,8 +157,9 @@ impl Ending {
         self.received.iter().filter(|received| received.wrote).map(|received| &received.call)
     }
 
-    pub fn has(&self, wanted: &ToolCall, vocabulary: &Vocabulary) -> bool {
-        let essence = |call: &ToolCall| stand_in::essence(&call.name, &call.arguments, vocabulary);
+    pub fn has(&self, wanted: &ToolCall, case: &Case) -> bool {
+        let essence =
+            |call: &ToolCall| stand_in::essence(&call.name, &call.arguments, &case.vocabulary, &case.free_text);
         let wanted = essence(wanted);
         self.received.iter().any(|received| essence(&received.call) == wanted)
     }

@@ -74,6 +74,8 @@ issue_refund = { params = { order_ref = 'string', reason = 'string' }, call = { 
     assert!(string(&report["notes"][0]).contains("stand-in"));
     shop.write("suite.toml", format!("{SUITE}[backends.shop]\nkind = 'program'\nreset = ['true']\nstate = ['true']"));
     assert!(shop.text(1, &["eval", "suite.toml"]).contains("real backend"));
+    shop.write("evals/suite.toml", shop.read("suite.toml"));
+    assert!(shop.text(1, &["eval", "evals/suite.toml"]).contains("real backend"));
     assert!(!shop.path("called").exists());
 }
 
@@ -112,4 +114,19 @@ fn ctrl_c_reports_what_is_done_and_passes_no_gate() {
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8(output.stdout).unwrap().contains("1 of 2 cases"));
     assert_eq!((&shop.json(0, &args)["complete"], requests.try_iter().count()), (&json!(true), 1));
+}
+
+#[test]
+fn a_suite_that_cannot_be_scored_is_refused_at_its_place() {
+    let shop = shop(|| ());
+    let case = "[[cases]]\nrequest = 'Show it'\n";
+    for (suite, cause) in [
+        (format!("free_text = ['create_ticket.sumary']\n{case}"), "create_ticket.summary"),
+        (format!("{case}expected = 'input i: OrderId; lookup_order(order_id=i)'"), "cannot have inputs"),
+        (format!("{case}id = ''"), "is empty"),
+    ] {
+        shop.write("bad.toml", suite);
+        let said = shop.text(1, &["eval", "bad.toml"]);
+        assert!(said.contains(cause) && said.contains("bad.toml:"), "{said}");
+    }
 }

@@ -137,6 +137,7 @@ fn case(
         vocabulary,
         rules: Some(Arc::new(answer)),
         world: None,
+        free_text: Default::default(),
         native: Some(Native {
             tools: function.into_iter().map(tool).collect(),
             instructions: system.map(|message| message.content.clone()).unwrap_or_default(),

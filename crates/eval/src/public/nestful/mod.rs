@@ -112,6 +112,7 @@ fn case(id: &str, group: &str, sample: Sample, apis: &[Api], spec: &Path) -> Res
         expected: Expected::Intent(intent),
         rules: Some(Arc::new(Sequence { calls, defaults })),
         world: None,
+        free_text: Default::default(),
         native: Some(Native {
             tools: offered.iter().map(|api| api.function()).collect(),
             instructions: INSTRUCTIONS.to_owned(),

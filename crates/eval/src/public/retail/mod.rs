@@ -100,6 +100,7 @@ pub(super) fn read(path: &Path) -> Result<Option<Suite>> {
             expected: Expected::StateAfter(task.evaluation_criteria.actions),
             rules: None,
             world: Some(world.clone()),
+            free_text: Default::default(),
             native: Some(native.clone()),
         }
     };

@@ -107,6 +107,7 @@ fn case() -> Case {
         expected: Expected::Question,
         rules: None,
         world: None,
+        free_text: Default::default(),
         native: None,
     }
 }

@@ -1,13 +1,15 @@
 //! When a guess is the expected intent, and how it is shown to a suite's own rules.
 
-use intentc_eval::{Fidelity, calls};
+use intentc_eval::{Case, Fidelity, FreeText, calls};
 use intentc_ir::{Context, TypedValue};
 
 use super::*;
 
 #[test]
 fn fidelity_forgives_only_spelling() {
-    let case = &Bench::new().shop(&[case("a", "")]).cases[0];
+    let exact = Bench::new().shop(&[case("a", "")]).cases.remove(0);
+    let case = &mut Case { free_text: FreeText(vec!["create_ticket.summary".to_owned()]), ..exact.clone() };
+    case.context = serde_json::from_value(json!({"values": {"mine": {"type": "OrderId", "value": "7"}}})).unwrap();
     let status = "update_status(order_ref=order, status=\"shipped\")";
     let ticket = |rest: &str| format!("create_ticket(order_ref=order, priority=\"low\"{rest})");
     let (plain, wordy, word) = (ticket(""), ticket(", summary=\"the lid broke\""), ticket(", summary=\"lid\""));
@@ -18,7 +20,7 @@ fn fidelity_forgives_only_spelling() {
     for (guess, expected, fidelity) in [
         (&format!("x = {}", ticket(", summary=\"broken lid\"")), &wordy, Fidelity::Strict),
         (&wordy, &plain, Fidelity::Strict),
-        (&plain, &word, Fidelity::Loose),
+        (&plain, &word, Fidelity::Strict),
         (&format!("{} for k in [\"refunds\", \"sales\"] max 2", report("k")), &reports, Fidelity::Strict),
         (&format!("{plain}\n{status}"), &both, Fidelity::Loose),
         (&plain.replace("low", "high"), &plain, Fidelity::Loose),
@@ -30,6 +32,12 @@ fn fidelity_forgives_only_spelling() {
         let [got, wanted] = [guess, expected].map(|text| intent(&format!("{LOOKUP}\n{text}")));
         assert_eq!(Fidelity::of(&got, &wanted, case), Some(fidelity), "{guess}");
     }
+    for guess in [&plain, &word] {
+        let [got, wanted] = [guess, &wordy].map(|text| intent(&format!("{LOOKUP}\n{text}")));
+        assert_eq!(Fidelity::of(&got, &wanted, &exact), Some(Fidelity::Loose), "only the suite says what is free text");
+    }
+    let [spelt, named] = ["\"7\"", "context.mine"].map(|id| intent(&format!("lookup_order(order_id={id})")));
+    assert_eq!(Fidelity::of(&spelt, &named, case), Some(Fidelity::Strict));
     let [ill_typed, right] = ["order.id", "order.customer_email"].map(|to| intent(&format!("{LOOKUP}\n{}", mail(to))));
     assert!(matches!(Fidelity::of(&ill_typed, &right, case), Some(Fidelity::Invalid(_))));
     assert_eq!(Fidelity::of(&right, &ill_typed, case), None);

@@ -114,7 +114,7 @@ fn the_baseline_is_judged_in_the_same_world_and_compared_case_by_case() {
         bench.evaluate(&suite, &on(Sides::Baseline), calling("lookup_order", json!({ "order_id": "4582" }))).unwrap();
     let right = &alone.measures[&Measure::Right];
     assert_eq!((right.parser, right.baseline), (None, Rate::new(1, 3)));
-    assert!(alone.speed.unwrap().baseline.unwrap().passes > 60.0);
+    assert!(alone.speed.is_none(), "hastened attempts are not timed");
 
     // This model cannot be a baseline, so the attempts are those on record.
     let script = cases.iter().fold(Script::default(), |script, (request, expected)| script.plan(request, expected));
@@ -130,4 +130,12 @@ fn intervals_and_the_sign_test_have_their_textbook_values() {
     for (a, b, p) in [(0, 0, 1.0), (5, 0, 0.0625), (2, 8, 0.109375), (1500, 1500, 1.0)] {
         assert!((Paired::new(a, b).p - p).abs() < 1e-9, "{a} : {b}");
     }
+}
+
+#[test]
+fn a_right_guess_that_its_own_world_refuses_is_no_pass() {
+    let (bench, absent) = (Bench::new(), refund("damaged_item").replace("4582", "1"));
+    let report = bench.report(&bench.shop(&[case("Refund 1", &absent)]), &Script::default().plan("Refund 1", &absent));
+    assert_eq!((share(&report, Measure::Right), stage(&report, "Refund 1")), ((0, 1), Some(StageAtFault::Validation)));
+    assert!(report.notes.iter().any(|note| note.contains("`Refund 1`")), "{:?}", report.notes);
 }

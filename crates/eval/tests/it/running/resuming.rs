@@ -58,4 +58,7 @@ fn records_of_version_1_are_read_and_newer_ones_refused() {
     bench.write(PARSES, "{\"version\":2}\n");
     let error = bench.evaluate(&suite, &on(Sides::Parser), Script::default().model()).err().unwrap();
     assert!(error.diagnostics[0].message.contains("parses.jsonl:1 has format version 2"), "{error}");
+    bench.write(PARSES, "\ngarbage\n");
+    let error = bench.evaluate(&suite, &on(Sides::Parser), Script::default().model()).err().unwrap();
+    assert!(error.diagnostics[0].message.contains("parses.jsonl:2 is damaged"), "{error}");
 }
