@@ -43,6 +43,11 @@ impl Source {
         &self.text
     }
 
+    /// Whether it is meant as a JSON object, where TOML or an intent could stand too.
+    pub fn is_json(&self) -> bool {
+        self.text.trim_start().starts_with('{')
+    }
+
     /// The line and column of a byte, both counted from one.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];

@@ -147,7 +147,7 @@ impl Workspace {
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let stem = Some(stem.trim_start_matches(['.', '-'])).filter(|stem| !stem.is_empty()).unwrap_or("added");
-        let suffix = if source.text().trim_start().starts_with('{') { "json" } else { "toml" };
+        let suffix = if source.is_json() { "json" } else { "toml" };
         let candidates = (1..).map(|n| {
             if n == 1 { format!("{FOLDER}/{stem}.{suffix}") } else { format!("{FOLDER}/{stem}-{n}.{suffix}") }
         });

@@ -40,6 +40,29 @@ use tools::Tool;
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
 pub const PARSER_VERSION: u32 = 4;
 
+/// The request as a model is shown it, unless no model could be asked about it.
+pub fn admit(
+    request: &str,
+    context: &Context,
+    vocabulary: &Vocabulary,
+    options: &Options,
+) -> Result<String, Diagnostic> {
+    let refuse = |code, message: &str, help: &str| Err(Diagnostic::error(code, message).help(help));
+    let request = request.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if request.is_empty() {
+        return refuse("empty-request", "the request is empty", "say what you want done");
+    }
+    if vocabulary.operations().is_empty() {
+        let help = "`intentc vocab add FILE` adds some, and `intentc init --example shop` adds a shop to try";
+        return refuse("empty-vocabulary", "the vocabulary has no operation", help);
+    }
+    if !(0.0..=1.0).contains(&options.threshold) || options.max_calls == 0 {
+        let help = "under [parse], `threshold` is from 0 to 1 and `max_calls` is at least 1";
+        return refuse("bad-options", "an option of the parser is out of range", help);
+    }
+    context.check(vocabulary).into_iter().next().map_or(Ok(request), Err)
+}
+
 /// Gives the best guess at what `request` means, and what must be asked before acting on it. Unless a value is missing
 /// or no operation fits, the guess is well typed.
 pub fn parse(
@@ -49,27 +72,7 @@ pub fn parse(
     model: &mut dyn Model,
     options: &Options,
 ) -> Result<Parse, ParseError> {
-    let refuse =
-        |code, message: &str, help: &str| Err(ParseError::Refused(Diagnostic::error(code, message).help(help)));
-    let request = request.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
-    if request.is_empty() {
-        return refuse("empty-request", "the request is empty", "say what you want done");
-    }
-    if vocabulary.operations().is_empty() {
-        return refuse(
-            "empty-vocabulary",
-            "the vocabulary has no operations",
-            "add some with `intentc vocab add FILE`",
-        );
-    }
-    if !(0.0..=1.0).contains(&options.threshold) || options.max_calls == 0 {
-        let help = "under [parse], `threshold` is from 0 to 1 and `max_calls` is at least 1";
-        return refuse("bad-options", "an option of the parser is out of range", help);
-    }
-    if let Some(fault) = context.check(vocabulary).into_iter().next() {
-        return Err(ParseError::Refused(fault));
-    }
-
+    let request = admit(request, context, vocabulary, options).map_err(ParseError::Refused)?;
     let tools = Tool::all(vocabulary);
     let earlier = Earlier::all(context);
     let ground = Ground::new(&request, context, &earlier, vocabulary);

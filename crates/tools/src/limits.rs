@@ -1,4 +1,4 @@
-//! How long a server or a program may take, and how much it may say.
+//! How long a backend may take, and how much it may say.
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;

@@ -38,16 +38,9 @@ impl Workspace {
 
     pub(super) fn parse(&self, words: &str, answers: Vec<Answer>, context: &Context) -> Result<Request> {
         let vocabulary = self.vocabulary()?;
-        if words.trim().is_empty() {
-            return Err(Diagnostic::error("empty-request", "the request is empty").into());
-        }
-        if vocabulary.operations().is_empty() {
-            let empty = Diagnostic::error("empty-vocabulary", "the vocabulary has no operation");
-            return Err(empty
-                .help("`intentc vocab add FILE` adds some, and `intentc init --example shop` adds a shop to try")
-                .into());
-        }
         context.check(vocabulary).or(())?;
+        // Before a model is fetched for it.
+        intentc_parse::admit(words, context, vocabulary, &self.config.parse)?;
         let added = answers.iter().filter(|answer| answer.adds).map(|answer| answer.answer.as_str());
         let text = std::iter::once(words).chain(added).collect::<Vec<_>>().join("\n");
         let request = |model: String, parse: Parse| Request {

@@ -38,7 +38,7 @@ impl Workspace {
         // A fault in the text form is found again below, where it is recorded; one in JSON has no text to record.
         let source = match Intent::read(&source, self.vocabulary()?) {
             Ok((_, text)) => text,
-            Err(faults) if source.text().trim_start().starts_with('{') => return Err(faults.into()),
+            Err(faults) if source.is_json() => return Err(faults.into()),
             Err(_) => source,
         };
         let given = given.over(&self.standing_context(), &Arguments::new());

@@ -23,14 +23,17 @@ pub(crate) fn of_case(case: &Case) -> Arc<dyn World> {
     case.world.clone().unwrap_or_else(|| Arc::new(StandIn(case.vocabulary.clone(), case.free_text.clone())))
 }
 
-/// The world of a suite file in `folder`, and the operations that it leaves to a stand-in. None if that is all of them.
+/// A world, and the operations that it leaves to a stand-in.
+type SuiteWorld = (Arc<dyn World>, Vec<String>);
+
+/// The world of a suite file in `folder`. None if a stand-in would have all the operations.
 pub(crate) fn of_suite(
     vocabulary: &Arc<Vocabulary>,
     free_text: &FreeText,
     systems: &IndexMap<String, TestSystem>,
     folder: &Path,
     workspace: &Workspace,
-) -> Result<Option<(Arc<dyn World>, Vec<String>)>> {
+) -> Result<Option<SuiteWorld>> {
     let example = shop::vocabulary()?;
     let (mut joined, mut standing_in) = (Joined::default(), Vec::new());
     for (op, operation) in vocabulary.operations() {

@@ -108,7 +108,7 @@ impl Intent {
     /// Reads a file in either form, and gives the text that the intent's spans point into. In JSON a plain literal
     /// takes its parameter's domain type.
     pub fn read(source: &Source, vocabulary: &Vocabulary) -> Result<(Intent, Source), Diagnostics> {
-        if !source.text().trim_start().starts_with('{') {
+        if !source.is_json() {
             return Ok((Intent::parse(source)?, source.clone()));
         }
         let intent = Intent::from_json(source)?.annotated(vocabulary);

@@ -30,7 +30,7 @@ impl Extension {
 
     /// Reads a vocabulary file: TOML, or the same thing as JSON.
     pub fn read(source: &Source) -> Result<Extension, Diagnostic> {
-        let mut extension: Extension = if source.text().trim_start().starts_with('{') {
+        let mut extension: Extension = if source.is_json() {
             intentc_base::from_json(source, "bad-vocabulary")?
         } else {
             intentc_base::from_toml(source, "bad-vocabulary")?

@@ -6,7 +6,6 @@ mod prompt;
 mod reply;
 mod verdict;
 
-use intentc_base::Diagnostic;
 use intentc_ir::{Context, Role, Turn, Vocabulary};
 use serde_json::Value;
 
@@ -47,16 +46,7 @@ pub fn parse_hosted(
     model: &dyn HostedModel,
     options: &Options,
 ) -> Result<Parse, ParseError> {
-    let request = request.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
-    let empty = match (request.is_empty(), vocabulary.operations().is_empty()) {
-        (true, _) => Some(Diagnostic::error("empty-request", "the request is empty")),
-        (_, true) => Some(Diagnostic::error("empty-vocabulary", "the vocabulary has no operations")),
-        _ => None,
-    };
-    if let Some(fault) = empty.into_iter().chain(context.check(vocabulary)).next() {
-        return Err(ParseError::Refused(fault));
-    }
-
+    let request = crate::admit(request, context, vocabulary, options).map_err(ParseError::Refused)?;
     let reader = Reader::new(&request, context, vocabulary, options);
     let closest = crate::examples::resembling(&request, &options.examples, vocabulary);
     let mut exchange = Exchange { model, strictness: Strictness::Named };

@@ -8,7 +8,7 @@ mod request;
 mod style;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::num::{NonZeroU32, NonZeroUsize};
 
 use intentc_import::openapi::{HttpCall, Service};
 use intentc_ir::{Operation, Type};
@@ -17,14 +17,11 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::limits::Limits;
 use crate::secrets::Secrets;
 pub use credentials::Credential;
 use exchange::Clients;
 use request::Request;
-
-const TIMEOUT: f64 = 60.0;
-const LONGEST_TIMEOUT: f64 = 86_400.0;
-const OUTPUT_LIMIT: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,10 +29,10 @@ pub struct Config {
     pub url: String,
     /// Seconds for a whole call.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<f64>,
+    pub timeout: Option<NonZeroU32>,
     /// Bytes of a reply's body.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_limit: Option<u64>,
+    pub output_limit: Option<NonZeroUsize>,
     /// By the name of the security scheme.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub credentials: BTreeMap<String, Credential>,
@@ -49,13 +46,13 @@ pub struct Config {
 
 impl Config {
     pub(crate) fn connect(&self) -> Result<Box<dyn Backend>, Failure> {
-        let seconds = self.timeout.unwrap_or(TIMEOUT);
-        if !(0.001..=LONGEST_TIMEOUT).contains(&seconds) {
-            return Err(Failure::unavailable(format!("`timeout` must be from 0.001 to {LONGEST_TIMEOUT} seconds")));
-        }
         base_url(&self.url)?;
         credentials::check_names(self)?;
-        Ok(Box::new(Http { config: self.clone(), clients: Clients::new(Duration::from_secs_f64(seconds)) }))
+        Ok(Box::new(Http { config: self.clone(), clients: Clients::new(self.limits().timeout) }))
+    }
+
+    fn limits(&self) -> Limits {
+        Limits::new(self.timeout, self.output_limit)
     }
 
     /// What an import writes to `intentc.toml`: `url`, and a variable that begins with `NAME_` for each credential.
@@ -115,7 +112,7 @@ impl Http {
         if response.status().is_success() && call.operation.returns == Type::Null {
             return Ok(Value::Null);
         }
-        reply::read(response, &request, self.config.output_limit.unwrap_or(OUTPUT_LIMIT), secrets)
+        reply::read(response, &request, self.config.limits().output as u64, secrets)
     }
 }
 

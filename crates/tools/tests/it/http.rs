@@ -314,7 +314,7 @@ fn a_reply_is_a_value_or_says_what_is_known_of_the_write() {
     ] {
         let service = Service::start(move |_| reply.clone());
         let mut tool = Tool::new(&service.url, "post", "/t", json!({}));
-        tool.config.output_limit = Some(64);
+        tool.config.output_limit = 64.try_into().ok();
         match (tool.call(json!({})), expected) {
             (Err(failure), Err((kind, cause))) => {
                 assert!(failure.kind == kind && failure.message.contains(cause), "{failure}")
@@ -339,9 +339,9 @@ fn a_slow_service_is_unknown_and_an_absent_one_is_unavailable() {
         String::new()
     });
     let mut tool = Tool::new(&service.url, "post", "/t", json!({}));
-    tool.config.timeout = Some(1.5);
+    tool.config.timeout = 2.try_into().ok();
     let failure = tool.call(json!({})).unwrap_err();
-    assert!(failure.kind == FailureKind::Unknown && failure.message.contains("`timeout` of 1.5s"), "{failure}");
+    assert!(failure.kind == FailureKind::Unknown && failure.message.contains("`timeout` of 2s"), "{failure}");
 
     // The near end of a connection holds a port on which nothing listens.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
