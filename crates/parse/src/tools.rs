@@ -76,15 +76,15 @@ impl<'a> Tool<'a> {
 
     /// Those that some parameter is named like come first, and then the shallow ones.
     fn shown_results(&self, vocabulary: &Vocabulary) -> Vec<&str> {
-        let last_word = |name: &str| split_name(name).pop();
-        let wanted: HashSet<_> = vocabulary
-            .operations()
-            .values()
-            .flat_map(|other| other.params.keys())
-            .map(|name| last_word(name))
-            .collect();
         let mut fields: Vec<&str> = self.results.iter().map(String::as_str).collect();
         if fields.len() > SHOWN_RESULTS {
+            let last_word = |name: &str| split_name(name).pop();
+            let wanted: HashSet<_> = vocabulary
+                .operations()
+                .values()
+                .flat_map(|other| other.params.keys())
+                .map(|name| last_word(name))
+                .collect();
             fields.sort_by_cached_key(|field| !wanted.contains(&last_word(field)));
             fields.truncate(SHOWN_RESULTS);
         }

@@ -40,14 +40,16 @@ impl Decoder<'_, '_> {
         let ([value], Type::Float(_)) = (&mut operand.values[..], self.vocabulary.underlying(ty)) else { return };
         let Ok(figure) = value.choice.chosen.parse::<f64>() else { return };
         let sources: Vec<_> = stated(self.request).into_iter().filter(|number| number.is(figure)).collect();
-        let shown = &tool.signature(self.vocabulary)["parameters"]["properties"][param.shown];
-        let told = format!("{} {} {shown}", param.name, tool.operation.description).to_lowercase();
-        let fraction: Value = format!("{}e-2", value.choice.chosen).parse().unwrap_or_default();
         if figure == 0.0
             || sources.is_empty()
             || !sources.iter().all(|number| number.is_percentage && number.value == figure)
-            || ["percent", "pct", "%", "100"].iter().any(|sign| told.contains(sign))
-            || !fraction.is_number()
+        {
+            return;
+        }
+        let shown = &tool.signature(self.vocabulary)["parameters"]["properties"][param.shown];
+        let told = format!("{} {} {shown}", param.name, tool.operation.description).to_lowercase();
+        let Ok(fraction) = format!("{}e-2", value.choice.chosen).parse::<Value>() else { return };
+        if ["percent", "pct", "%", "100"].iter().any(|sign| told.contains(sign))
             || self.vocabulary.conform(&fraction, ty).is_err()
         {
             return;
