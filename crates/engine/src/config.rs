@@ -22,6 +22,7 @@ pub(crate) struct Config {
     pub context: IndexMap<String, TypedValue>,
     pub backends: IndexMap<String, BackendConfig>,
     pub verify: intentc_verify::Policy,
+    pub code: intentc_code::Settings,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -57,7 +58,9 @@ impl Config {
             return Err(refuse(format!("this file has format version {other}, and only {VERSION} is known"))
                 .help("upgrade intentc"));
         }
-        let config: Config = from_toml(source, "bad-config")?;
+        let mut config: Config = from_toml(source, "bad-config")?;
+        config.code.check().map_err(|fault| fault.in_source(source))?;
+        config.verify.code = config.code.clone();
         match config.parse.threshold {
             0.0..=1.0 => Ok(config),
             other => Err(refuse(format!("`parse.threshold` is {other}, but it is a probability, from 0 to 1"))),

@@ -1,6 +1,7 @@
 //! The workspace and each use case. It prints nothing and asks nothing: whatever waits for a person is returned.
 
 mod backends;
+pub mod code;
 mod config;
 mod doctor;
 mod error;

@@ -69,6 +69,8 @@ pub enum EdgeKind {
     HasUnit,
     /// From a work unit.
     HasContract,
+    /// From a work unit to a symbol.
+    Binds,
 }
 
 /// Executable units that wait only for those of earlier batches.

@@ -1,23 +1,27 @@
 //! Whether a change stays inside its contracts' boundaries.
 
+use indexmap::IndexSet;
 use intentc_base::{Hash, quoted_list};
+use intentc_code::wiki;
 use intentc_spec::contract::{Contract, Contracts, Level, PathSet};
 use intentc_spec::governance::Subject;
 use intentc_spec::requirement::Knowledge;
 
 use crate::providers::{Evidence, Finding, Outcome};
 use crate::tree::{Files, differences};
-use crate::{Policy, Scope};
+use crate::{Policy, Scope, SymbolBounds};
 
 pub const CONFIG_FILE: &str = "intentc.toml";
 pub const ARCHIVE_SUMMARY: &str = "knowledge/context/spec-archives.md";
 
-/// Requirements, contracts, records and the policy are guarded by their hashes, and are no part of a change.
+/// Requirements, contracts, records and the policy are guarded by their hashes, and are no part of a change. Nor is
+/// the wiki, which follows from the code.
 pub fn is_guarded(path: &str) -> bool {
     [CONFIG_FILE, ARCHIVE_SUMMARY].contains(&path)
         || Subject::of_path(path).is_some()
         || Knowledge::wants(path)
         || Contracts::wants(path)
+        || path.strip_prefix(wiki::FOLDER).is_some_and(|page| page.starts_with('/') && page.ends_with(".md"))
 }
 
 /// What evidence and reviews are tied to.
@@ -33,6 +37,7 @@ impl Scope<'_> {
         before: &Files,
         now: &Files,
         is_source: &dyn Fn(&str) -> bool,
+        symbols: Option<&SymbolBounds>,
     ) -> Evidence {
         let (Ok(free), Ok(forbidden)) = (Policy::paths(&self.policy.free), Policy::paths(&self.policy.forbidden))
         else {
@@ -51,8 +56,13 @@ impl Scope<'_> {
         };
         let judged: Vec<&str> = changed.into_iter().filter(|path| !is_guarded(path) && !is_settled(path)).collect();
         let finding = |path: &&str| {
-            let cause =
-                self.objection(contract, path, &forbidden, &|path| free.covering(path).is_some() || is_source(path))?;
+            let cause = self.objection(
+                contract,
+                path,
+                &forbidden,
+                &|path| free.covering(path).is_some() || is_source(path),
+                symbols,
+            )?;
             let how = if !before.contains_key(*path) {
                 "added"
             } else if now.contains_key(*path) {
@@ -67,13 +77,22 @@ impl Scope<'_> {
                 column: None,
             })
         };
-        let findings: Vec<Finding> = judged.iter().filter_map(finding).collect();
+        let mut findings: Vec<Finding> = judged.iter().filter_map(finding).collect();
+        if let Some(symbols) = symbols {
+            findings.extend(self.projects.iter().flat_map(|project| symbols.trespasses(project, &[], &is_settled)));
+            if contract.level == Level::Task && self.is_open(contract) {
+                findings.extend(symbols.trespasses(contract, &self.tasks, &is_settled));
+            }
+            // A task repeats what it inherits from the project.
+            findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+            findings.dedup_by(|a, b| a.line.is_some() && (&a.file, a.line) == (&b.file, b.line));
+        }
         if findings.is_empty() {
             return Evidence::new(Outcome::Pass, format!("files changed, all inside the boundaries: {}", judged.len()));
         }
         let summary = format!(
             "the change goes outside the boundaries: {}",
-            quoted_list(findings.iter().flat_map(|finding| &finding.file))
+            quoted_list(findings.iter().flat_map(|finding| &finding.file).collect::<IndexSet<_>>())
         );
         let help = "undo that, or allow the path in the contract and accept it again; if it came in with a merge, use `--base REF`";
         Evidence { findings, help: Some(help.to_owned()), ..Evidence::new(Outcome::Fail, summary) }
@@ -85,6 +104,7 @@ impl Scope<'_> {
         path: &str,
         by_policy: &PathSet,
         is_free: &dyn Fn(&str) -> bool,
+        symbols: Option<&SymbolBounds>,
     ) -> Option<String> {
         let forbids = |contract: &Contract| {
             contract.forbidden.covering(path).map(|pattern| format!("{} forbids `{pattern}`", contract.id))
@@ -95,20 +115,25 @@ impl Scope<'_> {
         if for_all.is_some() || contract.level != Level::Task || !self.is_open(contract) {
             return for_all;
         }
-        let mut willing = self.tasks.iter().filter(|task| task.forbidden.covering(path).is_none());
+        let willing = self.tasks.iter().filter(|task| task.forbidden.covering(path).is_none());
         // Only a contract that names a path can outweigh another that forbids it.
         if willing.clone().any(|task| task.allowed.covering(path).is_some()) {
             return None;
         }
         forbids(contract).or_else(|| {
-            let is_allowed = willing.any(|task| task.allowed.patterns().is_empty()) || is_free(path);
-            (!is_allowed).then(|| {
-                format!(
-                    "no open contract allows it; {} allows {}",
-                    contract.id,
-                    quoted_list(contract.allowed.patterns())
-                )
-            })
+            if willing.clone().any(|task| !task.limits_changes()) || is_free(path) {
+                return None;
+            }
+            let partly: Vec<&Contract> = willing
+                .copied()
+                .filter(|task| symbols.is_some_and(|symbols| symbols.allows_some_of(task, path)))
+                .collect();
+            if !partly.is_empty() {
+                return symbols?.excess(&partly, path);
+            }
+            let allowed =
+                contract.allowed.patterns().iter().chain(contract.allowed_symbols.iter().map(|symbol| &symbol.path));
+            Some(format!("no open contract allows it; {} allows {}", contract.id, quoted_list(allowed)))
         })
     }
 }

@@ -136,7 +136,7 @@ impl Scope<'_> {
         };
         let fault = Diagnostic::error(
             "policy-not-accepted",
-            format!("nobody has accepted [verify] in {CONFIG_FILE} as it is now"),
+            format!("nobody has accepted [verify] and [code] in {CONFIG_FILE} as they are now"),
         );
         (!is_accepted).then(|| fault.help(format!("read it, then `intentc contract accept {CONFIG_FILE}`")))
     }

@@ -33,6 +33,12 @@ pub enum Gate {
         contract: ContractId,
         rules: Hash,
     },
+    /// The contract's base is where a symbol that has vanished is looked for.
+    Symbol {
+        contract: ContractId,
+        provider: String,
+        symbol: String,
+    },
     BannedText {
         fragment: String,
         rule: String,

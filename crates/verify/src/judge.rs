@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use intentc_base::{Hash, Span, quoted_list};
+use intentc_base::{Hash, Span};
+use intentc_code::Target;
 use intentc_spec::ContractId;
-use intentc_spec::contract::{BoundScenario, Contract};
+use intentc_spec::contract::{BoundScenario, Contract, Symbol};
 use intentc_spec::governance::{Action, ContractState};
 use serde::Serialize;
 
@@ -76,6 +77,8 @@ pub struct Check {
     pub help: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Target>,
     /// The run that gave the evidence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
@@ -87,6 +90,8 @@ pub struct Check {
     /// The scenario that a review is of, by its key.
     #[serde(skip)]
     pub reviewed: Option<String>,
+    #[serde(skip)]
+    pub gate: Option<Gate>,
     /// In the contract.
     #[serde(skip)]
     pub span: Span,
@@ -103,6 +108,8 @@ impl Check {
             findings: Vec::new(),
             help: None,
             test: None,
+            targets: Vec::new(),
+            gate: None,
             run: None,
             commit: None,
             question: None,
@@ -147,7 +154,14 @@ impl Judge<'_> {
                 .banned_gates(contract)
                 .map(|(banned, gate)| self.gate(CheckKind::BannedText, &format!("no `{}`", banned.fragment), &gate)),
         );
-        checks.extend((!contract.symbols.is_empty() && scope.is_open(contract)).then(|| self.symbols(contract)));
+        let symbol = |(symbol, gate): (&Symbol, Gate)| Check {
+            span: symbol.span,
+            ..self.gate(CheckKind::Symbols, &format!("symbol `{}`", symbol.path), &gate)
+        };
+        checks.extend(scope.symbol_gates(contract).map(symbol));
+        let skip =
+            scope.policy.skip.get(CODE_GRAPH).filter(|_| !contract.symbols.is_empty() && scope.is_open(contract));
+        checks.extend(skip.map(|reason| Check::skipped(CheckKind::Symbols, "symbols", reason)));
         ContractVerdict {
             id: contract.id.clone(),
             file: contract.source.name().to_owned(),
@@ -177,6 +191,7 @@ impl Judge<'_> {
             findings: evidence.findings.clone(),
             help: evidence.help.clone(),
             test: evidence.test.clone(),
+            targets: evidence.targets.clone(),
             run: Some(run.clone()),
             commit: commit.clone(),
             ..Check::new(kind, name, evidence.outcome.into(), &evidence.summary)
@@ -185,7 +200,7 @@ impl Judge<'_> {
             .build()
             .and_then(|build| self.proofs.get(&build))
             .filter(|build| build.evidence.outcome != Outcome::Pass);
-        match (self.proofs.get(gate), broken_build) {
+        let check = match (self.proofs.get(gate), broken_build) {
             (Some(proof), _) => of(proof),
             // A build that fails says nothing of what the test would have found.
             (None, Some(build)) => Check {
@@ -199,32 +214,17 @@ impl Judge<'_> {
                 ..of(build)
             },
             (None, None) => Check::new(kind, name, Verdict::NotRun, "there is no evidence for the code as it is now"),
-        }
+        };
+        Check { gate: Some(gate.clone()), ..check }
     }
 
     fn scenario(&self, bound: &BoundScenario) -> Check {
         let name = &bound.scenario.name;
-        let Some(gate) = Scope::test_gate(bound) else {
+        let Some(gate) = bound.selector.as_ref().map(Scope::test_gate) else {
             return Check::new(CheckKind::Scenario, name, Verdict::Error, "no test is bound to it");
         };
         let check = self.gate(CheckKind::Scenario, name, &gate);
         Check { test: check.test.clone().or(bound.selector.as_ref().map(|selector| selector.test.clone())), ..check }
-    }
-
-    fn symbols(&self, contract: &Contract) -> Check {
-        if let Some(reason) = self.scope.policy.skip.get(CODE_GRAPH) {
-            return Check::skipped(CheckKind::Symbols, "symbols", reason);
-        }
-        let symbols = quoted_list(contract.symbols.iter().map(|symbol| &symbol.path));
-        Check {
-            help: Some(format!("remove them, or add `skip.{CODE_GRAPH} = \"REASON\"` under [verify] in intentc.toml")),
-            ..Check::new(
-                CheckKind::Symbols,
-                "symbols",
-                Verdict::Unavailable,
-                format!("there is no code graph in which to find the symbols {symbols}"),
-            )
-        }
     }
 
     /// A review is of one tree and one text of the contract. The review that a contract was archived with stands,

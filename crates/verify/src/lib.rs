@@ -10,6 +10,8 @@ mod policy;
 pub mod providers;
 mod runner;
 mod scope;
+mod survey;
+mod symbol_bounds;
 pub mod tree;
 
 pub use axes::{Execution, Liveness, RequirementState};
@@ -20,3 +22,5 @@ pub use judge::{Check, CheckKind, ContractVerdict, Judge, Verdict};
 pub use policy::Policy;
 pub use runner::GateRunner;
 pub use scope::Scope;
+pub use survey::Survey;
+pub use symbol_bounds::SymbolBounds;

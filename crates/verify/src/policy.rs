@@ -28,6 +28,9 @@ pub struct Policy {
     /// For each process, in seconds.
     pub timeout: u64,
     pub cargo: CargoOptions,
+    /// `[code]`, which decides what symbols there are.
+    #[serde(skip_deserializing)]
+    pub code: intentc_code::Settings,
 }
 
 impl Default for Policy {
@@ -40,6 +43,7 @@ impl Default for Policy {
             forbidden: BTreeSet::new(),
             timeout: 1800,
             cargo: CargoOptions::default(),
+            code: intentc_code::Settings::default(),
         }
     }
 }

@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use intentc_base::decode;
+use intentc_base::{Diagnostic, decode};
 use intentc_run::{Backend, Call, Failure};
-use intentc_spec::contract::{Banned, Selector};
+use intentc_spec::contract::{Banned, Contract, Selector, Symbol};
+use intentc_spec::governance::Base;
 use intentc_spec::requirement::Knowledge;
 use intentc_spec::{ContractId, intake};
 use serde_json::{Value, json};
 
 use crate::providers::{Evidence, Finding, Outcome, Provider, Task};
 use crate::tree::{Files, Repository};
-use crate::{Gate, Scope, is_guarded};
+use crate::{Gate, Scope, Survey, SymbolBounds, is_guarded};
 
 /// How many places a banned fragment is reported at.
 const MAX_FINDINGS: usize = 100;
@@ -24,6 +25,7 @@ pub struct GateRunner<'a> {
     pub providers: &'a [Arc<dyn Provider>],
     pub repository: Option<&'a Repository>,
     pub files: &'a Files,
+    pub survey: &'a Survey<'a>,
 }
 
 impl Backend for GateRunner<'_> {
@@ -32,7 +34,10 @@ impl Backend for GateRunner<'_> {
             .ok_or_else(|| Failure::refused(format!("`{}` is not a gate", call.op)))?;
         Ok(json!(match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => self.provide(&provider, &Task::Whole),
-            Gate::Test { provider, test, package } => self.provide(&provider, &Task::Test(&Selector { test, package })),
+            Gate::Test { provider, test, package } => self.test(&provider, &Selector { test, package }),
+            Gate::Symbol { contract, provider, symbol } => {
+                self.symbol(&contract, &Symbol { provider, path: symbol, span: Default::default() })
+            }
             Gate::Boundaries { contract, .. } => self.boundaries(&contract),
             Gate::BannedText { fragment, rule } => self.search(&Banned { fragment, rule }),
         }))
@@ -45,6 +50,45 @@ impl GateRunner<'_> {
             Some(provider) => provider.run(task),
             None => Evidence::new(Outcome::Unavailable, format!("there is no provider `{id}`")),
         }
+    }
+
+    fn test(&self, provider: &str, selector: &Selector) -> Evidence {
+        let (evidence, binder) = (self.provide(provider, &Task::Test(selector)), &self.survey.binder);
+        match binder.tests(selector)[..] {
+            [test] if evidence.test.is_some() => Evidence { targets: vec![binder.graph.target(test)], ..evidence },
+            _ => evidence,
+        }
+    }
+
+    fn symbol(&self, contract: &ContractId, declared: &Symbol) -> Evidence {
+        let base = self.scope.base_of(&self.scope.corpus.contracts.contracts[contract]);
+        match self.survey.bind(declared, base) {
+            Ok(nodes) => {
+                let targets: Vec<_> = nodes.iter().map(|node| self.survey.binder.graph.target(*node)).collect();
+                let summary = format!("{} in {}:{}", targets[0].kind, targets[0].file, targets[0].line);
+                Evidence { targets, ..Evidence::new(Outcome::Pass, summary) }
+            }
+            Err(fault) => {
+                let outcome = match fault.code.as_str() {
+                    "symbol-missing" => Outcome::Fail,
+                    "symbol-unavailable" => Outcome::Unavailable,
+                    _ => Outcome::Error,
+                };
+                Evidence { help: fault.help.clone(), ..Evidence::new(outcome, &fault.message) }
+            }
+        }
+    }
+
+    fn judge(&self, contract: &Contract, base: &Base, before: &Files) -> Result<Evidence, Diagnostic> {
+        let requirements = self.scope.corpus.knowledge.requirements.values();
+        let imported: HashSet<&str> =
+            requirements.filter_map(|requirement| requirement.imported_from.as_deref()).collect();
+        let is_source = |path: &str| imported.contains(path) && self.can_be_imported(path);
+        let open: Vec<&Contract> = self.scope.tasks.iter().chain(&self.scope.projects).copied().collect();
+        let names_symbols = open.iter().any(|one| !one.allowed_symbols.is_empty() || !one.forbidden_symbols.is_empty());
+        let change = if names_symbols { self.survey.change_since(base)? } else { None };
+        let symbols = change.as_ref().map(|change| SymbolBounds::new(change, &open)).transpose()?;
+        Ok(self.scope.judge_change(contract, before, self.files, &is_source, symbols.as_ref()))
     }
 
     fn boundaries(&self, id: &ContractId) -> Evidence {
@@ -70,19 +114,9 @@ impl GateRunner<'_> {
             }
         };
         match repository.files_at(base) {
-            Ok(Some(before)) => {
-                let imported: HashSet<&str> = self
-                    .scope
-                    .corpus
-                    .knowledge
-                    .requirements
-                    .values()
-                    .filter_map(|requirement| requirement.imported_from.as_deref())
-                    .collect();
-                self.scope.judge_change(contract, &before, self.files, &|path| {
-                    imported.contains(path) && self.can_be_imported(path)
-                })
-            }
+            Ok(Some(before)) => self
+                .judge(contract, base, &before)
+                .unwrap_or_else(|fault| unchecked(&fault.message, fault.help.as_deref().unwrap_or(name_one))),
             Ok(None) => unchecked("a squash, a rebase or a shallow clone has lost the contract's base", name_one),
             Err(fault) => unchecked(&fault.message, name_one),
         }

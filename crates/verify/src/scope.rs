@@ -1,10 +1,13 @@
 //! Which contracts are judged, and by which gates.
 
+use std::collections::HashSet;
+
 use intentc_base::Hash;
 use intentc_spec::Corpus;
-use intentc_spec::contract::{Banned, BoundScenario, Contract, Level};
+use intentc_spec::contract::{Banned, Contract, Level, Selector, Symbol};
 use intentc_spec::governance::{Base, ContractState, Record, Subject};
 
+use crate::policy::CODE_GRAPH;
 use crate::providers::CARGO_TEST;
 use crate::{Gate, Policy};
 
@@ -56,10 +59,9 @@ impl<'a> Scope<'a> {
     /// `None` if nothing limits the contract's change, or it is no longer open. What the policy forbids holds for any
     /// change from a named base.
     pub(crate) fn boundaries_gate(&self, contract: &Contract) -> Option<Gate> {
-        let forbids = |contract: &Contract| !contract.forbidden.patterns().is_empty();
-        let is_limited = forbids(contract)
-            || (contract.level == Level::Task && !contract.allowed.patterns().is_empty())
-            || self.projects.iter().any(|project| forbids(project))
+        let is_limited = contract.forbids_changes()
+            || (contract.level == Level::Task && contract.limits_changes())
+            || self.projects.iter().any(|project| project.forbids_changes())
             || !self.policy.forbidden.is_empty();
         let rules = Hash::of("boundaries", 1, &(self.rules, self.base_of(contract)));
         let is_judged = self.is_open(contract) || (self.base.is_some() && !self.policy.forbidden.is_empty());
@@ -77,9 +79,33 @@ impl<'a> Scope<'a> {
         contract.banned.iter().filter(move |_| is_open).map(gate)
     }
 
-    pub(crate) fn test_gate(scenario: &BoundScenario) -> Option<Gate> {
-        let selector = scenario.selector.clone()?;
-        Some(Gate::Test { provider: CARGO_TEST.to_owned(), test: selector.test, package: selector.package })
+    /// None once the contract is archived, or if the policy skips the code graph.
+    pub(crate) fn symbol_gates<'c>(
+        &self,
+        contract: &'c Contract,
+    ) -> impl Iterator<Item = (&'c Symbol, Gate)> + use<'c> {
+        let is_judged = self.is_open(contract) && !self.policy.skip.contains_key(CODE_GRAPH);
+        let gate = |symbol: &'c Symbol| {
+            let (contract, provider) = (contract.id.clone(), symbol.provider.clone());
+            (symbol, Gate::Symbol { contract, provider, symbol: symbol.path.clone() })
+        };
+        contract.symbols.iter().filter(move |_| is_judged).map(gate)
+    }
+
+    pub(crate) fn test_gate(selector: &Selector) -> Gate {
+        Gate::Test { provider: CARGO_TEST.to_owned(), test: selector.test.clone(), package: selector.package.clone() }
+    }
+
+    /// The bases of the changes that are judged.
+    pub fn bases(&self) -> impl Iterator<Item = &Base> {
+        let open = self.contracts.iter().filter(|contract| self.is_open(contract));
+        open.filter_map(|contract| self.base_of(contract)).chain(&self.base)
+    }
+
+    /// The gates that a quick run leaves out: those tests, and every provider but the tests' build.
+    pub fn spared(&self, tests: &[&Selector]) -> HashSet<Gate> {
+        let providers = self.provider_gates().filter(|(name, _)| name != CARGO_TEST).map(|(_, gate)| gate);
+        providers.chain(tests.iter().map(|selector| Scope::test_gate(selector))).collect()
     }
 
     /// The gates that belong to no contract, each with its provider.
@@ -103,7 +129,8 @@ impl<'a> Scope<'a> {
             let banned = self.banned_gates(contract).map(|(_, gate)| gate);
             banned
                 .chain(self.boundaries_gate(contract))
-                .chain(contract.scenarios.iter().filter_map(Scope::test_gate))
+                .chain(self.symbol_gates(contract).map(|(_, gate)| gate))
+                .chain(contract.scenarios.iter().flat_map(|bound| &bound.selector).map(Scope::test_gate))
                 .collect::<Vec<_>>()
         };
         let providers = self.provider_gates().map(|(_, gate)| gate).filter(|_| !self.contracts.is_empty());

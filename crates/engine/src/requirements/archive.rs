@@ -7,7 +7,7 @@ use intentc_spec::ContractId;
 use intentc_spec::contract::{Contract, Level, Shelf};
 use intentc_spec::governance::{Action, ContractState, Entry, Subject};
 use intentc_verify::tree::{Files, differences};
-use intentc_verify::{ARCHIVE_SUMMARY, Check, ContractVerdict, Scope, Verdict, is_guarded};
+use intentc_verify::{ARCHIVE_SUMMARY, Check, ContractVerdict, Scope, Survey, SymbolBounds, Verdict, is_guarded};
 use serde::Serialize;
 
 use crate::{Result, Workspace, files};
@@ -93,8 +93,16 @@ impl Workspace {
             .map(|(repository, base)| repository.files_at(base))
             .transpose()?
             .flatten();
+        let graph = (!contract.allowed_symbols.is_empty()).then(|| self.code_graph()).transpose()?;
+        let change = match graph.as_ref().zip(scope.base_of(contract)) {
+            Some((graph, base)) => Survey::new(graph, self.repository()?, now).change_since(base)?,
+            None => None,
+        };
+        let symbols = change.as_ref().map(|change| SymbolBounds::new(change, &[contract])).transpose()?;
         let is_own = |path: &&str| {
-            let is_allowed = contract.allowed.patterns().is_empty() || contract.allowed.covering(path).is_some();
+            let is_allowed = !contract.limits_changes()
+                || contract.allowed.covering(path).is_some()
+                || symbols.as_ref().is_some_and(|symbols| symbols.allows_some_of(contract, path));
             is_allowed && !is_guarded(path) && contract.forbidden.covering(path).is_none()
         };
         let changed = before.iter().flat_map(|before| differences(before, now)).filter(is_own);

@@ -13,6 +13,7 @@ use intentc_verify::{CONFIG_FILE, is_guarded, scenarios_claimed, tree};
 use serde::Serialize;
 
 use super::corpus::{errors_in, requirement};
+use crate::code::Grounder;
 use crate::{Result, Workspace, files};
 
 #[derive(Debug, Serialize)]
@@ -57,12 +58,12 @@ impl Workspace {
                     .filter(|requirement| units[&requirement.id].status == UnitStatus::Executable),
             );
         }
-        let members = ["crates"].into_iter().filter(|folder| self.root.join(folder).is_dir());
-        let allowed: Vec<String> =
-            ["src", "tests"].into_iter().chain(members).map(|folder| format!("{folder}/**")).collect();
+        let graph = self.code_graph()?;
+        let mut grounder = Grounder::new(&graph);
         let together: HashSet<&RequirementId> = wanted.iter().map(|requirement| &requirement.id).collect();
         let draft = |requirement: &Requirement| {
-            let (path, text) = contract::draft(requirement, &corpus, &allowed, &|id| together.contains(id));
+            let (path, text) =
+                contract::draft(requirement, &corpus, &grounder.ground(requirement), &|id| together.contains(id));
             let existing =
                 corpus.contracts_of(&requirement.id).next().map(|contract| contract.source.name().to_owned());
             let written = existing.is_none() && !self.root.join(&path).exists();
@@ -82,7 +83,7 @@ impl Workspace {
             names.iter().partition(|name| self.name_of_typed(Path::new(name)) == CONFIG_FILE);
         let contracts: Vec<&Contract> =
             names.into_iter().map(|name| self.contract(&corpus, name)).collect::<Result<_>>()?;
-        let lints = contract::lint(&corpus);
+        let lints = contract::lint(&corpus, &self.config.code.provider_names());
         let mut faults = if policies.is_empty() { Diagnostics::default() } else { self.config.verify.check() };
         for contract in &contracts {
             faults.extend(

@@ -57,12 +57,12 @@ impl Workspace {
     }
 
     /// A path as records and diagnostics name it: from the root, with `/`, if it is inside the workspace.
-    pub(super) fn name_of(&self, path: &Path) -> String {
+    pub(crate) fn name_of(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// The same for a path that a person typed.
-    pub(super) fn name_of_typed(&self, path: &Path) -> String {
+    pub(crate) fn name_of_typed(&self, path: &Path) -> String {
         let real = |path: &Path| std::fs::canonicalize(path).ok();
         let inside =
             real(path).zip(real(&self.root)).and_then(|(path, root)| Some(path.strip_prefix(root).ok()?.to_owned()));
@@ -74,7 +74,7 @@ impl Workspace {
         let unread = [&corpus.knowledge.diagnostics, &corpus.contracts.diagnostics, &corpus.records.diagnostics];
         let mut faults: Diagnostics = unread.into_iter().flat_map(|faults| faults.iter().cloned()).collect();
         faults.extend(intentc_spec::lint::lint(corpus));
-        faults.extend(intentc_spec::contract::lint(corpus));
+        faults.extend(intentc_spec::contract::lint(corpus, &self.config.code.provider_names()));
         faults.extend(self.config.verify.check());
         faults.extend(vanished(corpus));
         faults.extend(self.lost_records(corpus)?);
@@ -155,7 +155,7 @@ impl Workspace {
 }
 
 /// `name` is a requirement's id in any case, or its work unit's.
-pub(super) fn requirement<'c>(corpus: &'c Corpus, name: &str) -> Result<&'c Requirement> {
+pub(crate) fn requirement<'c>(corpus: &'c Corpus, name: &str) -> Result<&'c Requirement> {
     let requirements = &corpus.knowledge.requirements;
     let find = |name: &str| requirements.get(&RequirementId::parse(name)?);
     let upper = name.trim().to_uppercase();

@@ -11,6 +11,7 @@ mod verifying;
 
 pub use archive::Archived;
 pub use contracts::{Accepted, Drafted};
+pub(crate) use corpus::requirement;
 pub use governing::{Adopted, Moved};
 pub use trace::Trace;
-pub use verifying::Verification;
+pub use verifying::{Extent, Verification};

@@ -1,5 +1,7 @@
 //! `verify`: lower the gates to a plan, run it, and judge by this run's evidence alone.
 
+use std::collections::HashSet;
+
 use intentc_base::{Diagnostic, Diagnostics, Severity, quoted_list};
 use intentc_ir::TypedValue;
 use intentc_spec::Corpus;
@@ -8,7 +10,8 @@ use intentc_spec::governance::{Action, Entry, Review, Subject};
 use intentc_store::RunId;
 use intentc_verify::tree::{self, Files};
 use intentc_verify::{
-    Check, ContractVerdict, GateRunner, Proofs, RequirementState, Scope, is_guarded, lower, tree_hash,
+    Check, CheckKind, ContractVerdict, Gate, GateRunner, Proofs, RequirementState, Scope, Survey, is_guarded, lower,
+    tree_hash,
 };
 use serde_json::json;
 
@@ -27,7 +30,24 @@ pub struct Verification {
     pub faults: Diagnostics,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Only the tests that the change reaches. It leaves no evidence, and judges no requirement.
+    Affected,
+}
+
 impl Verification {
+    fn without(mut self, spared: &HashSet<Gate>) -> Verification {
+        let contracts = self.contracts.iter_mut().map(|(verdict, _)| &mut verdict.checks);
+        for checks in contracts.chain([&mut self.providers]) {
+            checks.retain(|check| {
+                check.kind != CheckKind::Review && !check.gate.as_ref().is_some_and(|gate| spared.contains(gate))
+            });
+        }
+        Verification { requirements: Vec::new(), ..self }
+    }
+
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
         self.providers.iter().chain(self.contracts.iter().flat_map(|(verdict, _)| &verdict.checks))
     }
@@ -60,7 +80,7 @@ impl Workspace {
             .chain(standing)
             .chain(scope.gaps(named))
             .collect();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         faults.retain(|fault| {
             seen.insert((
                 fault.message.clone(),
@@ -72,13 +92,13 @@ impl Workspace {
     }
 
     /// With no `names`, the whole workspace.
-    pub fn verify(&self, names: &[String], base: Option<&str>) -> Result<Verification> {
+    pub fn verify(&self, names: &[String], base: Option<&str>, extent: Extent) -> Result<Verification> {
         let corpus = self.corpus();
         let (named, scope) = self.scope(&corpus, names, base)?;
         self.config.verify.check().or(())?;
         let lints = self.lint(&corpus)?;
         let mut faults = self.gate_faults(&lints, &scope, &named);
-        let (run, present) = self.run_gates(&scope, &mut faults)?;
+        let (run, present, spared) = self.run_gates(&scope, extent, &mut faults)?;
         let judge = present.judge(&scope);
         let mut requirements: Vec<RequirementState> = judge.requirements(&lints).into_values().collect();
         requirements
@@ -92,7 +112,7 @@ impl Workspace {
                     .help(help),
             );
         }
-        Ok(Verification {
+        let verification = Verification {
             providers: if run.is_some() { judge.providers() } else { Vec::new() },
             contracts: scope
                 .contracts
@@ -102,19 +122,33 @@ impl Workspace {
             run,
             requirements,
             faults,
-        })
+        };
+        Ok(if extent == Extent::Affected { verification.without(&spared) } else { verification })
     }
 
-    fn run_gates(&self, scope: &Scope, faults: &mut Diagnostics) -> Result<(Option<RunId>, Present)> {
-        let (gates, providers) = (scope.gates(), self.providers());
+    /// Also gives the gates that it spared.
+    fn run_gates(
+        &self,
+        scope: &Scope,
+        extent: Extent,
+        faults: &mut Diagnostics,
+    ) -> Result<(Option<RunId>, Present, HashSet<Gate>)> {
+        let (mut gates, providers) = (scope.gates(), self.providers());
         if !gates.is_empty() {
             side_by_side(&providers, |provider| provider.settle());
         }
         let files = tree::snapshot(&self.root)?;
-        let mut present = Present { tree: tree_hash(&files), files, proofs: Proofs::default() };
+        let mut present = Present { tree: tree_hash(&files), files: files.clone(), proofs: Proofs::default() };
         if gates.is_empty() {
-            return Ok((None, present));
+            return Ok((None, present, HashSet::new()));
         }
+        let graph = self.code_graph()?;
+        let survey = Survey::new(&graph, self.repository()?, &files);
+        let spared = match extent {
+            Extent::Whole => HashSet::new(),
+            Extent::Affected => scope.spared(&self.unaffected(scope, &survey)?),
+        };
+        gates.retain(|gate| !spared.contains(gate));
         let (basis, commit) = (self.basis(&present.files, &providers)?, self.version_control(&present.files)?);
         let mut given = Given::default();
         given.context.values.extend(
@@ -129,6 +163,7 @@ impl Workspace {
             providers: &providers,
             repository: self.repository()?,
             files: &present.files,
+            survey: &survey,
         };
         let mut run = self.begin_run(submission)?;
         run.backend = &runner;
@@ -137,7 +172,9 @@ impl Workspace {
         let after = tree::snapshot(&self.root)?;
         let changed: Vec<&str> = tree::differences(&present.files, &after);
         if changed.is_empty() {
-            self.store()?.add_evidence(&view.id, basis.hash(), commit.as_deref())?;
+            if extent == Extent::Whole {
+                self.store()?.add_evidence(&view.id, basis.hash(), commit.as_deref())?;
+            }
             view.report.iter().for_each(|report| present.proofs.add_older(view.id.as_str(), commit.as_deref(), report));
         } else {
             let message =
@@ -147,7 +184,7 @@ impl Workspace {
                     .help("verify again; if a test or a build writes there, have git ignore the path"),
             );
         }
-        Ok((Some(view.id), present))
+        Ok((Some(view.id), present, spared))
     }
 
     /// HEAD, and whether the code differs from it.

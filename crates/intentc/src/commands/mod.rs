@@ -5,6 +5,7 @@ mod approve;
 mod archive;
 mod attend;
 mod check;
+mod code;
 mod compile;
 mod contract;
 mod diff;
@@ -13,6 +14,7 @@ mod doctor;
 mod eval;
 mod given;
 mod init;
+mod link;
 mod parse;
 mod plan;
 mod replay;
@@ -24,6 +26,7 @@ mod save;
 mod verify;
 mod vocab;
 mod why;
+mod wiki;
 
 use std::path::PathBuf;
 
@@ -60,9 +63,14 @@ pub enum Command {
     /// Draft, accept or withdraw Task Contracts
     #[command(subcommand)]
     Contract(contract::Command),
+    /// Build and query the graph of the code
+    #[command(subcommand)]
+    Code(code::Command),
+    Link(link::Args),
     Plan(plan::Args),
     Verify(verify::Args),
     Archive(archive::Args),
+    Wiki(wiki::Args),
     Doctor(doctor::Args),
 }
 
@@ -93,6 +101,9 @@ impl Command {
             Command::Vocab(command) => command.run(options),
             Command::Requirements(command) => command.run(),
             Command::Contract(command) => command.run(),
+            Command::Code(command) => command.run(),
+            Command::Link(args) => args.run(),
+            Command::Wiki(args) => args.run(),
             Command::Plan(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Archive(args) => args.run(),
@@ -114,6 +125,7 @@ impl Command {
                 json!({ "governance": null, "execution": null, "liveness": null })
             }
             Command::Eval(_) => json!({ "complete": false, "measures": {} }),
+            Command::Code(code::Command::Find(_)) => json!({ "symbols": [] }),
             Command::Verify(_) => json!({ "passed": false }),
             _ => json!({}),
         }

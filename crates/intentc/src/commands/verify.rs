@@ -1,5 +1,5 @@
 use intentc_engine::Result;
-use intentc_engine::requirements::Verification;
+use intentc_engine::requirements::{Extent, Verification};
 use intentc_verify::{Check, CheckKind, Execution, Liveness, Verdict};
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::reply::{Exit, Reply};
 use crate::show::verdicts::{check_row, diagnostic, state_rows};
 use crate::show::{counted, indented, table};
 
-/// Check acceptances, boundaries, banned text and every scenario's test. Only pass is pass
+/// Check acceptances, boundaries, symbols, banned text and every scenario's test. Only pass is pass
 #[derive(clap::Args)]
 pub struct Args {
     /// Only these contracts
@@ -16,11 +16,15 @@ pub struct Args {
     /// Judge the change since HEAD forked from this commit, in place of each contract's own base
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// The quick loop: run only the tests that the change reaches. It is never a pass, and leaves no evidence
+    #[arg(long)]
+    affected: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let verification = super::workspace()?.verify(&self.files, self.base.as_deref())?;
+        let extent = if self.affected { Extent::Affected } else { Extent::Whole };
+        let verification = super::workspace()?.verify(&self.files, self.base.as_deref(), extent)?;
         let exit = exit(&verification);
         let mut lines = table(verification.providers.iter().map(check_row));
         let mut faults: Vec<_> = verification
@@ -46,14 +50,19 @@ impl Args {
             json!({ "id": check.question, "kind": "review", "text": format!("{}: {}", check.name, check.summary), "options": ["pass", "fail"] })
         });
         let members = json!({
-            "passed": exit == Exit::Done,
+            "passed": exit == Exit::Done && !self.affected,
+        "partial": self.affected,
             "run": verification.run,
             "providers": verification.providers,
             "contracts": verification.contracts.iter().map(|(verdict, _)| verdict).collect::<Vec<_>>(),
             "requirements": verification.requirements,
             "questions": questions.collect::<Value>(),
         });
-        Ok(Reply::new(exit).with(members).saying(lines).noting(faults).advising([conclusion(exit, &verification)]))
+        Ok(Reply::new(exit).with(members).saying(lines).noting(faults).advising([conclusion(
+            exit,
+            &verification,
+            extent,
+        )]))
     }
 }
 
@@ -79,7 +88,7 @@ fn exit(verification: &Verification) -> Exit {
         .unwrap_or(Exit::Done)
 }
 
-fn conclusion(exit: Exit, verification: &Verification) -> String {
+fn conclusion(exit: Exit, verification: &Verification, extent: Extent) -> String {
     let passed = verification
         .checks()
         .filter(|check| check.kind == CheckKind::Scenario && check.outcome == Verdict::Pass)
@@ -88,6 +97,12 @@ fn conclusion(exit: Exit, verification: &Verification) -> String {
         verification.requirements.iter().find(|state| state.liveness == liveness && !state.contracts.is_empty())
     };
     match (exit, with(Liveness::Honored), with(Liveness::Violated).or(with(Liveness::Unproven))) {
+        (Exit::Done, ..) if extent == Extent::Affected => {
+            format!(
+                "Nothing failed in {} that the change reaches. That is not a full pass: run `intentc verify`",
+                counted(passed, "scenario")
+            )
+        }
         (Exit::Done, ..) if passed == 0 => {
             "No test ran: the accepted requirements are in the backlog, and unproven.".to_owned()
         }

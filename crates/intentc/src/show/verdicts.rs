@@ -1,6 +1,7 @@
 //! Checks, requirements on their three axes, and the chain between them.
 
 use intentc_base::{Diagnostic, Severity, Source};
+use intentc_code::Target;
 use intentc_engine::requirements::Trace;
 use intentc_spec::governance::ContractState;
 use intentc_spec::requirement::Status;
@@ -120,13 +121,24 @@ fn check_lines(check: &Check) -> Vec<String> {
         check.outcome.to_string().replace('_', " ")
     );
     let test = check.test.iter().map(|test| format!("test {test}"));
+    let targets = check.targets.iter().map(|target| {
+        let Target { node_id, provider, kind, file, line, provenance, graph_fingerprint } = target;
+        format!(
+            "target {kind} {node_id} in {file}:{line} ({provider}, {provenance}, graph {})",
+            graph_fingerprint.short()
+        )
+    });
     let evidence = check.run.iter().map(|run| {
         format!(
             "evidence {run}{}",
             check.commit.as_ref().map(|commit| format!(", commit {commit}")).unwrap_or_default()
         )
     });
-    [vec![heading], indented(test.chain([check.summary.clone()]).chain(finding_lines(check)).chain(evidence))].concat()
+    [
+        vec![heading],
+        indented(test.chain(targets).chain([check.summary.clone()]).chain(finding_lines(check)).chain(evidence)),
+    ]
+    .concat()
 }
 
 /// The command that moves a requirement on.

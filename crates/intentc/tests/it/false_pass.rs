@@ -277,7 +277,7 @@ fn symbols_are_not_taken_on_trust() {
         p.edit(CONTRACT, "- src/**\n", &format!("- src/**\n### Symbols\n- {provider}: parcel::gone\n"))
     };
     check(|p| declare(p, "rust-atlass"), "rust-atlass");
-    check(|p| declare(p, "rust-atlas"), "symbols-unavailable");
+    check(|p| declare(p, "rust-atlas"), "there is no symbol `parcel::gone`");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod actions;
 mod approvals;
 mod cases;
+mod code;
 mod durability;
 mod evaluating;
 mod false_pass;

@@ -1,15 +1,14 @@
 //! What a contract's constraints and boundaries enforce: allowed and forbidden paths, banned text and symbols.
 
-use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
+use intentc_base::{Diagnostic, Diagnostics};
 
-use super::Symbol;
 use super::banned::{self, Banned, Setting};
 use super::body::{Body, Part};
-use super::lines::{self, Form, Item, find_phrase, mentions};
+use super::lines::{Form, Item, find_phrase, mentions};
 use super::path_list::{self, PathList, is_clearly_path, names_path};
 use super::path_set::{PathSet, Reach};
+use super::symbols::{self, Symbol};
 
-const PROVIDER: &str = "rust-atlas";
 const NEGATIONS: &[&str] = &[
     "not",
     "no",
@@ -124,6 +123,8 @@ pub struct Boundaries {
     pub forbidden: PathSet,
     pub banned: Vec<Banned>,
     pub symbols: Vec<Symbol>,
+    pub allowed_symbols: Vec<Symbol>,
+    pub forbidden_symbols: Vec<Symbol>,
 }
 
 pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
@@ -155,9 +156,18 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
                 )
                 .help("put paths under `### Allowed Changes` or `### Forbidden`"))
             }
+            Part::Allowed if let Some(read) = symbols::bounding(own, item.span) => {
+                read.map(|symbol| boundaries.allowed_symbols.push(symbol))
+            }
+            Part::Forbidden | Part::MustNot if let Some(read) = symbols::bounding(own, item.span) => {
+                read.map(|symbol| boundaries.forbidden_symbols.push(symbol))
+            }
             Part::Allowed => boundaries.allow(own),
             Part::Symbols if item.form == Form::Quote => Ok(()),
-            Part::Symbols => boundaries.symbol(own),
+            Part::Symbols => symbols::declared(own, item.span).and_then(|(symbol, warning)| {
+                boundaries.symbols.push(symbol);
+                warning.map_or(Ok(()), Err)
+            }),
             Part::Must | Part::Decided => boundaries.prohibit(*part, &led, &led),
             Part::MustNot | Part::Forbidden => boundaries.prohibit(*part, own, &led),
             Part::Intent | Part::Decisions | Part::OutOfScope
@@ -174,7 +184,8 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
         }
     }
     let is_reported = faults[faults_before..].iter().any(|fault| fault.severity == intentc_base::Severity::Error);
-    if let Some(heading) = body.allowed_heading.filter(|_| boundaries.allowed.patterns().is_empty() && !is_reported) {
+    let allows_nothing = boundaries.allowed.patterns().is_empty() && boundaries.allowed_symbols.is_empty();
+    if let Some(heading) = body.allowed_heading.filter(|_| allows_nothing && !is_reported) {
         let fault = Diagnostic::error("no-path", "this list of allowed changes names no path");
         faults.push(fault.at(heading).help("list paths such as `src/**`, or `**` to allow any change"));
     }
@@ -331,31 +342,6 @@ impl Boundaries {
             _ => return Ok(()),
         };
         Err(Diagnostic::warning("rule-not-enforced", message).help(help))
-    }
-
-    fn symbol(&mut self, text: &str) -> Result<(), Diagnostic> {
-        let text = text.replace('`', "");
-        let parts = lines::key_and_value(&text).filter(|(_, path)| !path.starts_with(':'));
-        let path = parts.and_then(|(_, path)| path.split(['(', '（', '—']).next()).map(str::trim);
-        let (Some((provider, _)), Some(path)) = (parts, path.filter(|path| !path.is_empty() && !path.contains(',')))
-        else {
-            let fault = Diagnostic::error("bad-symbol", "this is not one provider and one symbol");
-            return Err(fault.help(format!("write `- {PROVIDER}: crate_name::item`")));
-        };
-        let is_its_crate = path.split("::").next() == Some(&provider.replace('-', "_"));
-        if provider != PROVIDER && !is_its_crate {
-            let fault = Diagnostic::error("unknown-provider", format!("`{provider}` is not a provider of symbols"));
-            return Err(fault.help(did_you_mean(provider, [PROVIDER])));
-        }
-        self.symbols.push(Symbol { provider: PROVIDER.to_owned(), path: path.to_owned() });
-        match provider {
-            PROVIDER => Ok(()),
-            _ => Err(Diagnostic::warning(
-                "unknown-provider",
-                format!("`{provider}` is the symbol's crate, not a provider"),
-            )
-            .help(format!("it is read as `{PROVIDER}: {path}`"))),
-        }
     }
 }
 

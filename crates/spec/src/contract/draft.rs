@@ -2,16 +2,27 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::inherit;
+use super::{Symbol, inherit};
 use crate::requirement::Requirement;
 use crate::{ContractId, Corpus, RequirementId, Scenario};
 
-/// The path and text of a contract for `requirement`, which allows changes to `allowed`. It depends only on
-/// contracts that exist, or that are for requirements `drafted_too`.
+const OFFER: &str = "  <!-- This test may prove it already: ";
+
+/// What the code suggests for a draft.
+#[derive(Default)]
+pub struct Grounding {
+    pub allowed: Vec<String>,
+    pub symbols: Vec<Symbol>,
+    /// For each scenario, the tests that there are already and that may prove it.
+    pub tests: Vec<Vec<String>>,
+}
+
+/// The path and text of a contract for `requirement`. It depends only on contracts that exist, or that are for
+/// requirements `drafted_too`.
 pub fn draft(
     requirement: &Requirement,
     corpus: &Corpus,
-    allowed: &[String],
+    grounding: &Grounding,
     drafted_too: &dyn Fn(&RequirementId) -> bool,
 ) -> (String, String) {
     let path = format!("specs/generated/{}.spec.md", draft_id(requirement));
@@ -40,9 +51,13 @@ pub fn draft(
         "## Decisions",
         clauses.map(|clause| format!("- [{}] {}", clause.id.as_deref().unwrap_or(id.as_str()), clause.text)).collect(),
     );
-    let heading = allowed.first().into_iter().flat_map(|_| ["### Allowed Changes", ""].map(String::from));
-    section("## Boundaries", heading.chain(allowed.iter().map(|path| format!("- `{path}`"))).collect());
-    section("## Completion Criteria", scenarios(requirement));
+    let allowed: Vec<String> = grounding.allowed.iter().map(|path| format!("- `{path}`")).collect();
+    let symbols = grounding.symbols.iter().map(|symbol| format!("- {}: `{}`", symbol.provider, symbol.path)).collect();
+    let lists =
+        [("### Allowed Changes", allowed), ("### Symbols", symbols)].into_iter().filter(|(_, list)| !list.is_empty());
+    let lists = lists.map(|(heading, list)| [vec![heading.to_owned(), String::new()], list].concat());
+    section("## Boundaries", lists.collect::<Vec<_>>().join(&String::new()));
+    section("## Completion Criteria", scenarios(requirement, &grounding.tests));
     (path, lines.iter().map(|line| one_line(line)).collect())
 }
 
@@ -80,7 +95,8 @@ fn depends(
     ids
 }
 
-fn scenarios(requirement: &Requirement) -> Vec<String> {
+/// A test that is only alike in name is left for a person to put in: bound by mistake, it would give a false pass.
+fn scenarios(requirement: &Requirement, existing: &[Vec<String>]) -> Vec<String> {
     let prefix = format!("pending_{}", requirement.id.as_str().to_ascii_lowercase().replace('-', "_"));
     let (mut lines, mut tests) = (Vec::new(), HashSet::new());
     for (index, Scenario { name, steps, .. }) in requirement.scenarios.iter().enumerate() {
@@ -90,6 +106,8 @@ fn scenarios(requirement: &Requirement) -> Vec<String> {
         }
         lines.extend((index > 0).then(String::new));
         lines.extend([format!("Scenario: {name}"), format!("  Test: {test}")]);
+        let offers = existing.get(index).into_iter().flatten().filter(|test| !test.contains("-->"));
+        lines.extend(offers.map(|test| format!("{OFFER}{test} -->")));
         for step in steps {
             lines.push(format!("  {:?} {}", step.keyword, step.text));
             let cells = |row: &Vec<String>| row.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>();
@@ -103,5 +121,5 @@ fn scenarios(requirement: &Requirement) -> Vec<String> {
 /// a comment gets an empty one after it.
 fn one_line(text: &str) -> String {
     let text = text.trim_end().replace(['\n', '\r'], " ");
-    format!("{text}{}\n", if text.ends_with("-->") { " <!-- -->" } else { "" })
+    format!("{text}{}\n", if text.ends_with("-->") && !text.starts_with(OFFER) { " <!-- -->" } else { "" })
 }

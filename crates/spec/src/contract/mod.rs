@@ -11,6 +11,8 @@ mod lines;
 mod lint;
 mod path_list;
 mod path_set;
+pub mod symbol_providers;
+mod symbols;
 mod written;
 
 use indexmap::IndexMap;
@@ -18,9 +20,10 @@ use intentc_base::{Diagnostics, Hash, Source, Span};
 use serde::{Deserialize, Serialize};
 
 pub use self::banned::Banned;
-pub use self::draft::draft;
+pub use self::draft::{Grounding, draft};
 pub use self::lint::lint;
 pub use self::path_set::PathSet;
+pub use self::symbols::Symbol;
 use crate::{ContractId, Link, RequirementId, Scenario};
 
 /// A contract with what it inherits.
@@ -37,10 +40,13 @@ pub struct Contract {
     pub tags: Vec<String>,
     /// `risk: A`: a person must review the whole of its work.
     pub needs_review: bool,
-    /// Its own allowed paths, or else its nearest ancestor's; empty if none sets a limit.
+    /// Its own allowed paths and symbols, or else its nearest ancestor's; both are empty if none sets a limit.
     pub allowed: PathSet,
+    pub allowed_symbols: Vec<Symbol>,
     /// Its own and its ancestors'.
     pub forbidden: PathSet,
+    pub forbidden_symbols: Vec<Symbol>,
+    /// What it is about. They must exist, and bound nothing.
     pub symbols: Vec<Symbol>,
     /// Its own and its ancestors'.
     pub banned: Vec<Banned>,
@@ -56,6 +62,17 @@ pub struct Contract {
     pub hash: Hash,
     /// Named by its path from the workspace's root, with `/`.
     pub source: Source,
+}
+
+impl Contract {
+    /// Whether it says what may change, so that nothing else may.
+    pub fn limits_changes(&self) -> bool {
+        !self.allowed.patterns().is_empty() || !self.allowed_symbols.is_empty()
+    }
+
+    pub fn forbids_changes(&self) -> bool {
+        !self.forbidden.patterns().is_empty() || !self.forbidden_symbols.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -92,12 +109,6 @@ pub struct Selector {
     pub test: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub package: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Symbol {
-    pub provider: String,
-    pub path: String,
 }
 
 /// Every contract of a workspace.

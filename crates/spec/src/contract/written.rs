@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::body::{self, Body, Part};
 use super::lines::{self, Form, Item};
-use super::{Contract, Shelf, boundaries, front};
+use super::{Contract, Shelf, Symbol, boundaries, front};
 use crate::governance::HASH_VERSION;
 use crate::{ContractId, Link, without_layout};
 
@@ -22,6 +22,13 @@ pub struct Written {
 
 fn hash(content: Value) -> Hash {
     Hash::of("contract", HASH_VERSION, &content)
+}
+
+fn with_symbols(symbols: &[Symbol], mut content: Value) -> Hash {
+    if !symbols.is_empty() {
+        content["symbols"] = json!(symbols);
+    }
+    hash(content)
 }
 
 impl Written {
@@ -47,16 +54,22 @@ impl Written {
             ids
         };
         // Both the words and what was made of them, so that equal hashes mean equal checks.
-        let rules = hash(json!({
-            "must": texts(Part::Must),
-            "must_not": texts(Part::MustNot),
-            "decided": texts(Part::Decided),
-            "decisions": texts(Part::Decisions),
-            "forbidden": texts(Part::Forbidden),
-            "paths": boundaries.forbidden.patterns(),
-            "banned": boundaries.banned.iter().map(|banned| without_layout(&banned.fragment)).collect::<Vec<_>>(),
-        }));
-        let allowed = hash(json!({ "allowed": texts(Part::Allowed), "paths": boundaries.allowed.patterns() }));
+        let rules = with_symbols(
+            &boundaries.forbidden_symbols,
+            json!({
+                "must": texts(Part::Must),
+                "must_not": texts(Part::MustNot),
+                "decided": texts(Part::Decided),
+                "decisions": texts(Part::Decisions),
+                "forbidden": texts(Part::Forbidden),
+                "paths": boundaries.forbidden.patterns(),
+                "banned": boundaries.banned.iter().map(|banned| without_layout(&banned.fragment)).collect::<Vec<_>>(),
+            }),
+        );
+        let allowed = with_symbols(
+            &boundaries.allowed_symbols,
+            json!({ "allowed": texts(Part::Allowed), "paths": boundaries.allowed.patterns() }),
+        );
         let own = hash(json!({
             "level": front.level,
             "satisfies": set(front.satisfies.iter().map(|link| link.id.to_string()).collect()),
@@ -79,6 +92,9 @@ impl Written {
             allowed: boundaries.allowed,
             forbidden: boundaries.forbidden,
             symbols: boundaries.symbols,
+            allowed_symbols: boundaries.allowed_symbols,
+            forbidden_symbols: boundaries.forbidden_symbols,
+
             banned: boundaries.banned,
             allowed_bullets: bullets(Part::Allowed),
             forbidden_bullets: bullets(Part::Forbidden),
@@ -96,13 +112,17 @@ impl Written {
         let (child, from) = (&mut self.contract, &parent.contract);
         child.ancestors = [&from.id].into_iter().chain(&from.ancestors).cloned().collect();
         child.forbidden.include(&from.forbidden);
+        child.forbidden_symbols.extend_from_slice(&from.forbidden_symbols);
         child.banned.extend_from_slice(&from.banned);
         self.rules = hash(json!([self.rules, parent.rules]));
-        if child.allowed.patterns().is_empty() {
+        if !child.limits_changes() {
             (child.allowed, self.allowed) = (from.allowed.clone(), parent.allowed);
+            child.allowed_symbols = from.allowed_symbols.clone();
         }
         child.hash = hash(json!([self.own, self.rules, self.allowed]));
-        let is_set_aside = !from.allowed.patterns().is_empty() && from.allowed.patterns() != child.allowed.patterns();
+        let is_same = from.allowed.patterns() == child.allowed.patterns()
+            && json!(from.allowed_symbols) == json!(child.allowed_symbols);
+        let is_set_aside = from.limits_changes() && !is_same;
         let link = self.inherits.as_ref().filter(|_| is_set_aside)?;
         let message = format!("the allowed paths of `{}` are not applied, because this contract has its own", from.id);
         let warning = Diagnostic::warning("allowed-not-inherited", message).at(link.span).in_source(&child.source);

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use intentc_code::Target;
 use intentc_spec::contract::Selector;
 use serde::{Deserialize, Serialize};
 
@@ -74,11 +75,14 @@ pub struct Evidence {
     /// The test that ran, with its package and target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
+    /// The symbols that it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Target>,
 }
 
 impl Evidence {
     pub fn new(outcome: Outcome, summary: impl Into<String>) -> Evidence {
-        Evidence { outcome, summary: summary.into(), findings: Vec::new(), help: None, test: None }
+        Evidence { outcome, summary: summary.into(), findings: Vec::new(), help: None, test: None, targets: Vec::new() }
     }
 
     fn with_help(self, help: impl Into<String>) -> Evidence {

@@ -11,7 +11,7 @@ mod walk;
 use std::collections::BTreeMap;
 
 pub use repository::Repository;
-pub use snapshot::snapshot;
+pub use snapshot::{list, snapshot};
 
 /// Each file's content id, by its path from the workspace's root with `/`.
 pub type Files = BTreeMap<String, String>;

@@ -73,6 +73,11 @@ impl Repository {
         Ok(base)
     }
 
+    /// Before the first commit, it has no files.
+    pub fn base_at_head(&self) -> Result<Base, Diagnostic> {
+        self.head().map_or(Ok(Base::default()), |head| self.base_at(head))
+    }
+
     /// The base that `--base REF` names: where HEAD forked from it.
     pub fn base_named(&self, reference: &str) -> Result<Base, Diagnostic> {
         let bad = |fault: &str| Diagnostic::error("bad-base", format!("the base `{reference}` {fault}"));
@@ -144,17 +149,40 @@ impl Repository {
         let fields: Vec<&[u8]> = records(&changes).collect();
         let version = |change: &[&[u8]]| Some((name(change[1]), text(change[0]).split(' ').nth(3)?.to_owned()));
         let versions: BTreeSet<(String, String)> = fields.chunks_exact(2).filter_map(version).collect();
-        let ids: String = versions.iter().flat_map(|(_, id)| [id, "\n"]).collect();
-        let contents = self.git("cat-file", &["--batch=%(objectsize)"]).input(ids.into_bytes()).output()?;
-        let (mut found, mut rest) = (BTreeMap::<String, Vec<Vec<u8>>>::new(), &contents[..]);
-        for (path, _) in versions {
-            let (size, after) =
-                rest.split_at(rest.iter().position(|byte| *byte == b'\n').map_or(rest.len(), |end| end + 1));
-            let content = text(size).trim().parse().ok().and_then(|size: usize| after.split_at_checked(size + 1));
-            rest = content.map_or(after, |(_, rest)| rest);
-            found.entry(path).or_default().extend(content.map(|(content, _)| content[..content.len() - 1].to_vec()));
+        let mut found = BTreeMap::<String, Vec<Vec<u8>>>::new();
+        for ((path, _), content) in versions.iter().zip(self.blobs(versions.iter().map(|(_, id)| id.as_str()))?) {
+            found.entry(path.clone()).or_default().extend(content);
         }
         Ok(found)
+    }
+
+    /// What `paths` held among `files`: `None` where there was no regular file. One that git never stored is left out.
+    pub fn contents<'p>(
+        &self,
+        files: &Files,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Result<BTreeMap<String, Option<Vec<u8>>>, Diagnostic> {
+        let id = |path: &str| files.get(path).map(|id| id.trim_end_matches("+x")).filter(|id| !id.contains('+'));
+        let (present, absent): (Vec<&str>, Vec<&str>) = paths.partition(|path| id(path).is_some());
+        let stored: Vec<&str> =
+            present.into_iter().filter(|path| id(path).is_some_and(|id| self.is_object_id(id))).collect();
+        let read = stored.iter().zip(self.blobs(stored.iter().filter_map(|path| id(path)))?);
+        let read = read.filter(|(_, content)| content.is_some()).map(|(path, content)| ((*path).to_owned(), content));
+        Ok(read.chain(absent.into_iter().map(|path| (path.to_owned(), None))).collect())
+    }
+
+    /// `None` for one that is missing.
+    fn blobs<'i>(&self, ids: impl Iterator<Item = &'i str>) -> Result<Vec<Option<Vec<u8>>>, Diagnostic> {
+        let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
+        let output = self.git("cat-file", &["--batch=%(objectsize)"]).input(ids.into_bytes()).output()?;
+        let (mut blobs, mut rest) = (Vec::new(), &output[..]);
+        while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
+            let (size, after) = rest.split_at(end + 1);
+            let content = text(size).parse().ok().and_then(|size: usize| after.split_at_checked(size + 1));
+            rest = content.map_or(after, |(_, rest)| rest);
+            blobs.push(content.map(|(content, _)| content[..content.len() - 1].to_vec()));
+        }
+        Ok(blobs)
     }
 
     /// The files of the repository that lie outside the workspace, which its code may depend on by path.

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::entry::{self, Entries, Entry, Mode, name};
 use super::git::{Git, failed, records, terminated, text, unreadable};
 use super::ignore::Rules;
-use super::walk::walk;
+use super::walk::{Found, walk};
 use super::{Files, Repository, differences, left_out};
 
 /// The id of a file that a submodule's commit has and its checkout lacks.
@@ -26,11 +26,33 @@ pub fn snapshot(root: &Path) -> Result<Files, Diagnostic> {
     take(root, Repository::find(root)?.as_ref())
 }
 
-fn take(root: &Path, repository: Option<&Repository>) -> Result<Files, Diagnostic> {
+/// The paths of those files in order, and of all the files of nested repositories. None is read.
+pub fn list(root: &Path, repository: Option<&Repository>) -> Result<Vec<String>, Diagnostic> {
+    let (_, found) = find(root, repository)?;
+    let mut paths: Vec<String> = found.files.iter().map(|path| name(path)).collect();
+    for path in &found.repositories {
+        let folder = place(root, path);
+        let inside = list(&folder, nested(&folder)?.as_ref())?;
+        paths.extend(inside.iter().map(|inner| format!("{}/{inner}", name(path))));
+    }
+    paths.sort_unstable();
+    Ok(paths)
+}
+
+fn find(root: &Path, repository: Option<&Repository>) -> Result<(Entries, Found), Diagnostic> {
     let root = &root.canonicalize().map_err(|cause| unreadable(root, &cause))?;
     let tracked = repository.map(Repository::tracked).transpose()?.unwrap_or_default();
     let rules = Rules::above(root, repository.map_or(root, |repository| &repository.top))?;
     let found = walk(root, &tracked, rules)?;
+    Ok((tracked, found))
+}
+
+fn nested(folder: &Path) -> Result<Option<Repository>, Diagnostic> {
+    Ok(Repository::find(folder)?.filter(|repository| repository.top == repository.root))
+}
+
+fn take(root: &Path, repository: Option<&Repository>) -> Result<Files, Diagnostic> {
+    let (tracked, found) = find(root, repository)?;
 
     let mut files = Files::new();
     if let Some(repository) = repository {
@@ -128,7 +150,7 @@ fn outside_sparse_checkout<'a>(
 }
 
 fn add_nested(files: &mut Files, path: &str, folder: &Path, recorded: Option<&Entry>) -> Result<(), Diagnostic> {
-    let repository = Repository::find(folder)?.filter(|repository| repository.top == repository.root);
+    let repository = nested(folder)?;
     let now = take(folder, repository.as_ref())?;
     let mut committed = Files::new();
     if let Some(mut submodule) = recorded.cloned() {

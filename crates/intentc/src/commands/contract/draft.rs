@@ -22,7 +22,7 @@ impl Args {
         let next = match written.len() {
             0 => "Nothing was drafted. Next: `intentc plan`".to_owned(),
             count => format!(
-                "Next: put a test's name in each `Test:` line and check the boundaries, then `intentc contract accept {}`",
+                "Next: put a test's name in each `Test:` line and check the boundaries and symbols, then `intentc contract accept {}`",
                 if count <= 4 { written.join(" ") } else { "FILE…".to_owned() }
             ),
         };

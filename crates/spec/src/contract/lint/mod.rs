@@ -9,6 +9,7 @@ mod no_selector;
 mod open_question;
 mod pending_selector;
 mod retired_requirement;
+mod unknown_provider;
 
 use intentc_base::{Diagnostic, Diagnostics};
 
@@ -23,8 +24,9 @@ const ERRORS: [Rule; 4] = [no_scenario::check, no_selector::check, dangling_sati
 const WARNINGS: [Rule; 4] =
     [pending_selector::check, open_question::check, no_allowed_paths::check, retired_requirement::check];
 
-/// Runs the rules for contracts, one to a file. Withdrawn contracts are history, and are left alone.
-pub fn lint(corpus: &Corpus) -> Diagnostics {
+/// Runs the rules for contracts, one to a file. Withdrawn contracts are history, and are left alone. `providers` are
+/// those of symbols.
+pub fn lint(corpus: &Corpus, providers: &[&str]) -> Diagnostics {
     let is_live = |contract: &&Contract| corpus.state(contract) != ContractState::Withdrawn;
     let contracts: Vec<&Contract> = corpus.contracts.contracts.values().filter(is_live).collect();
     let mut found = Diagnostics::default();
@@ -34,7 +36,8 @@ pub fn lint(corpus: &Corpus) -> Diagnostics {
             state => state == ContractState::Archived,
         };
         let rules = ERRORS.iter().chain(WARNINGS.iter().filter(|_| !is_archived));
-        found.extend(rules.flat_map(|rule| rule(contract, corpus)).map(|fault| fault.in_source(&contract.source)));
+        let faults = rules.flat_map(|rule| rule(contract, corpus)).chain(unknown_provider::check(contract, providers));
+        found.extend(faults.map(|fault| fault.in_source(&contract.source)));
     }
     found.extend(circular_depends::check(&contracts));
     found

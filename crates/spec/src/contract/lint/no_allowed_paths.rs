@@ -9,7 +9,7 @@ use crate::Corpus;
 use crate::contract::{Contract, Level};
 
 pub fn check(contract: &Contract, _: &Corpus) -> Vec<Diagnostic> {
-    if contract.level != Level::Task || !contract.allowed.patterns().is_empty() {
+    if contract.level != Level::Task || contract.limits_changes() {
         return Vec::new();
     }
     let warning =

@@ -1,6 +1,6 @@
 use intentc_base::Source;
 use intentc_spec::Corpus;
-use intentc_spec::contract::{draft, lint};
+use intentc_spec::contract::{Grounding, draft, symbol_providers};
 use intentc_spec::governance::{Action, Entry, Records, Subject};
 use intentc_spec::plan::WorkPlan;
 use intentc_spec::requirement::Knowledge;
@@ -8,6 +8,18 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{TASK, codes, edited, read};
+
+fn lint(corpus: &Corpus) -> intentc_base::Diagnostics {
+    intentc_spec::contract::lint(corpus, &symbol_providers::BUILT_IN)
+}
+
+fn grounding() -> Grounding {
+    Grounding {
+        allowed: vec!["src/**".to_owned()],
+        tests: vec![vec!["an_old_test".to_owned()]],
+        ..Grounding::default()
+    }
+}
 
 const SCENARIO: &str = "## Scenarios\nScenario: Heavy parcel is rejected\nGiven a\nWhen b\nThen c\n";
 
@@ -35,7 +47,8 @@ fn batches(plan: &WorkPlan) -> Vec<Vec<&str>> {
 
 #[test]
 fn each_lint_fires_alone() {
-    let cases: [(String, &[&str]); 9] = [
+    let cases: [(String, &[&str]); 10] = [
+        (edited("- src/**", "- src/**\n### Symbols\n- rust-atlass: parcel::gone"), &["unknown-provider"]),
         (TASK.to_owned(), &[]),
         (TASK[..TASK.find("Scenario").unwrap()].to_owned(), &["no-scenario"]),
         (edited("Test: rejects_heavy_parcel", ""), &["no-selector"]),
@@ -75,12 +88,8 @@ fn the_drafts_of_a_long_chain_lint_and_plan() {
         (0..2000).map(|n| (format!("N{n}"), if n < 2 { SCENARIO.to_owned() } else { link(n) })).collect();
     let chain: Vec<_> = chain.iter().map(|(id, rest)| (id.as_str(), rest.as_str())).collect();
     let before = corpus(&chain, &[]);
-    let drafts: Vec<_> = before
-        .knowledge
-        .requirements
-        .values()
-        .map(|one| draft(one, &before, &["src/**".to_owned()], &|_| true))
-        .collect();
+    let drafts: Vec<_> =
+        before.knowledge.requirements.values().map(|one| draft(one, &before, &grounding(), &|_| true)).collect();
     let after = corpus(&chain, &drafts.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
     assert!(after.contracts.diagnostics.is_empty() && !lint(&after).has_errors());
     let plan = WorkPlan::of(&after);
@@ -103,7 +112,7 @@ proptest! {
         (requirement.scenarios[0].name, requirement.scenarios[1].name) = (format!("一{a}"), format!("二{a}"));
         requirement.scenarios[0].steps[0].text = b;
         requirement.scenarios[0].steps[0].table = vec![vec![a]];
-        let (path, text) = draft(&requirement, &corpus, &["src/**".to_owned()], &|_| true);
+        let (path, text) = draft(&requirement, &corpus, &grounding(), &|_| true);
         let read = read(&[project, (&path, &text)]);
         prop_assert!(!read.diagnostics.has_errors(), "{}", read.diagnostics);
         let contract = &read.contracts[1];

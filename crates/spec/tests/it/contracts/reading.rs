@@ -39,7 +39,10 @@ fn a_fault_is_named_at_its_line() {
         (path, "- src/** (except src/keys.rs)", "bad-path", 9),
         (path, "- secret/** must not change", "bad-path", 9),
         (path, "- ../other/**", "bad-path", 9),
-        (path, "- src/**\n### Symbols\n- rust-atlass: parcel::gone", "unknown-provider", 11),
+        (path, "- src/**\n### Forbidden\n- rust-atlass: parcel::gone", "unknown-provider", 11),
+        (path, "- src/**\n### Forbidden\n- rust-atlas: parcel::a, parcel::b", "bad-symbol", 11),
+        (path, "- rust-atlas: parcel::*", "bad-symbol", 9),
+        (path, "- src/**\n### Symbols\n- rust-atlas: `parcel::a`, `parcel::b`", "bad-symbol", 11),
         (path, "- src/**\n## Constraints\n- line ratio <= 3", "rule-not-enforced", 11),
     ];
     for (from, to, code, line) in cases {

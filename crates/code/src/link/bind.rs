@@ -1,0 +1,264 @@
+//! Finds the symbol that a contract declares. It binds to one thing, or says why it does not.
+
+use std::sync::OnceLock;
+
+use intentc_base::{Diagnostic, nearest, quoted_list};
+use intentc_spec::contract::{Selector, Symbol as Declared};
+use rustc_hash::FxHashMap;
+
+use crate::scopes::Scopes;
+use crate::syntax::Language;
+use crate::{Graph, Kind, Node};
+
+pub struct Binder<'g> {
+    pub graph: &'g Graph,
+    /// By the last word of their paths.
+    by_word: FxHashMap<&'g str, Vec<Node>>,
+    scopes: OnceLock<Scopes<'g>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unbound {
+    Missing,
+    Ambiguous(Vec<Node>),
+    /// The graph may not be true of the code there, and why.
+    Unsure(String),
+}
+
+fn words(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn ends_path(path: &str, end: &str) -> bool {
+    path.strip_suffix(end)
+        .is_some_and(|start| start.is_empty() || start.ends_with([':', '.', '/']) || start.ends_with(" > "))
+}
+
+impl<'g> Binder<'g> {
+    pub fn new(graph: &'g Graph) -> Binder<'g> {
+        let mut by_word: FxHashMap<&str, Vec<Node>> = FxHashMap::default();
+        for node in graph.nodes() {
+            by_word.entry(words(graph[node].path()).next_back().unwrap_or_default()).or_default().push(node);
+        }
+        Binder { graph, by_word, scopes: OnceLock::new() }
+    }
+
+    fn near(&self, name: &str) -> Vec<Node> {
+        let mut nodes: Vec<Node> = words(name).filter_map(|word| self.by_word.get(word)).flatten().copied().collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
+    }
+
+    /// Every symbol that `name` is the id of, or the path, or the end of either; then those that it reaches through
+    /// re-exports.
+    pub fn find(&self, name: &str) -> Vec<Node> {
+        let is_meant = |node: &Node| {
+            let symbol = &self.graph[*node];
+            ends_path(&symbol.id, name)
+                || symbol.kind != Kind::Impl && (ends_path(symbol.path(), name) || symbol.name == name)
+        };
+        let found: Vec<Node> = self.near(name).into_iter().filter(is_meant).collect();
+        if found.is_empty() { self.reached_by(name) } else { found }
+    }
+
+    /// All that the declaration may mean, by the first of these that gives any: its id, its path, a path through
+    /// re-exports, the end of a path.
+    pub(super) fn candidates(&self, declared: &Declared) -> Vec<Node> {
+        let (graph, name) = (self.graph, declared.path.as_str());
+        let is_of_provider = |node: &Node| graph.provider_of(*node) == declared.provider;
+        let near: Vec<Node> = self.near(name).into_iter().filter(is_of_provider).collect();
+        let those =
+            |is_meant: &dyn Fn(Node) -> bool| near.iter().copied().filter(|node| is_meant(*node)).collect::<Vec<_>>();
+        let has_path = |node: Node| graph[node].kind != Kind::Impl;
+        // A helper of the tests, or a file that is not compiled, must not stand in for code that is gone.
+        let is_product =
+            |node: Node| (!graph[node].is_test_code || graph[node].kind == Kind::Test) && !self.is_detached(node);
+        let readings: [&dyn Fn() -> Vec<Node>; 4] = [
+            &|| those(&|node| graph[graph[node].original].id == name || graph[node].id == name),
+            &|| those(&|node| has_path(node) && graph[node].path() == name),
+            &|| self.reached_by(name).into_iter().filter(is_of_provider).collect(),
+            &|| {
+                those(&|node| {
+                    is_product(node)
+                        && (ends_path(&graph[node].id, name) || has_path(node) && ends_path(graph[node].path(), name))
+                })
+            },
+        ];
+        readings.iter().map(|reading| reading()).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn is_detached(&self, node: Node) -> bool {
+        self.graph.layout.places.get(self.graph[node].file).is_some_and(|place| place.is_detached)
+    }
+
+    /// Starts at a module, a file or `crate`, and goes on as the language would.
+    fn reached_by(&self, name: &str) -> Vec<Node> {
+        let graph = self.graph;
+        let starts = |start: &str| -> Vec<Node> {
+            let is_root = |file: &usize| {
+                let place = &graph.layout.places[*file];
+                graph.sources.files[*file].language == Language::Rust
+                    && place.unit == *file
+                    && !place.is_test_code
+                    && !place.is_detached
+            };
+            if start == "crate" {
+                return (0..graph.sources.files.len()).filter(is_root).map(|file| graph.files[file].module).collect();
+            }
+            let is_module = |node: &Node| graph[*node].kind == Kind::Module && graph[*node].path() == start;
+            let modules = self.near(start).into_iter().filter(|node| graph[*node].file < graph.sources.files.len());
+            modules.filter(is_module).chain(graph.file_at(start).map(|file| graph.files[file].module)).collect()
+        };
+        let cuts = name.match_indices([':', '.']).map(|(at, _)| at).chain([name.len()]).rev();
+        let Some((start, rest)) =
+            cuts.map(|at| (starts(&name[..at]), &name[at..])).find(|(start, _)| !start.is_empty())
+        else {
+            return Vec::new();
+        };
+        let scopes = self.scopes.get_or_init(|| Scopes::new(&graph.sources, &graph.layout));
+        let names = rest.split([':', '.']).filter(|name| !name.is_empty());
+        let mut found = names.fold(start, |nodes, name| scopes.members_of_any(&nodes, name));
+        let is_after_dot = rest.trim_end_matches(|c| !matches!(c, ':' | '.')).ends_with('.');
+        found.retain(|node| {
+            scopes.language(*node) != Language::Rust || (graph[*node].kind == Kind::Field) == is_after_dot
+        });
+        found.dedup();
+        found
+    }
+
+    /// One symbol; or several definitions of it, as under `cfg`; or the files of one Go or Java package.
+    pub fn bind(&self, declared: &Declared) -> Result<Vec<Node>, Unbound> {
+        let graph = self.graph;
+        let provider = graph.providers.iter().position(|provider| provider.name == declared.provider);
+        if let Some(fault) = provider.map_or(Some("it is not configured"), |at| graph.providers[at].fault.as_deref()) {
+            return Err(Unbound::Unsure(format!("the provider `{}` gave nothing: {fault}", declared.provider)));
+        }
+        let found = self.candidates(declared);
+        match found.iter().find_map(|node| self.doubt_about(*node)) {
+            _ if !self.are_one(&found) => Err(Unbound::Ambiguous(found)),
+            Some(doubt) => Err(Unbound::Unsure(doubt)),
+            None if found.is_empty() => Err(self.hiding_place(declared).map_or(Unbound::Missing, Unbound::Unsure)),
+            None => Ok(found),
+        }
+    }
+
+    /// For a name that a person typed, with no provider.
+    pub fn one(&self, name: &str) -> Result<Vec<Node>, Diagnostic> {
+        let declared = |provider: &str| Declared {
+            provider: provider.to_owned(),
+            path: name.to_owned(),
+            span: Default::default(),
+        };
+        let providers = self.graph.providers.iter();
+        let mut found: Vec<Node> = providers.flat_map(|provider| self.candidates(&declared(&provider.name))).collect();
+        if found.is_empty() {
+            found = self.find(name);
+        }
+        let provider = self.graph.files.first().map_or("", |file| self.graph.provider_of(file.module));
+        match self.are_one(&found) {
+            _ if found.is_empty() => Err(self.explain(&declared(provider), &Unbound::Missing, None)),
+            true => Ok(found),
+            false => Err(self.explain(&declared(provider), &Unbound::Ambiguous(found), None).help("name one of those")),
+        }
+    }
+
+    fn are_one(&self, nodes: &[Node]) -> bool {
+        let graph = self.graph;
+        let identity = |node: &Node| match graph.layout.places.get(graph[*node].file) {
+            Some(place) if graph.file_of(*node).module == *node && !place.qualifier.is_empty() => {
+                graph.files[place.unit].module
+            }
+            _ => graph[*node].original,
+        };
+        nodes.iter().all(|node| identity(node) == identity(&nodes[0]))
+    }
+
+    fn doubt_about(&self, node: Node) -> Option<String> {
+        let (graph, path) = (self.graph, &self.graph.file_of(node).path);
+        let is_rust = graph.file_of(node).provider == Language::Rust as usize;
+        match graph.layout.unsettled.iter().find(|folder| is_rust && path.starts_with(*folder)) {
+            Some(folder) => Some(format!("{folder}Cargo.toml cannot be read")),
+            None if self.is_detached(node) => Some(format!("no crate's `mod` declarations lead to {path}")),
+            None => graph[node].is_in_doubt.then(|| format!("{path} does not parse")),
+        }
+    }
+
+    /// Why a symbol that was not found may be there all the same.
+    fn hiding_place(&self, declared: &Declared) -> Option<String> {
+        let graph = self.graph;
+        let unsettled = graph.layout.unsettled.first().filter(|_| declared.provider == Language::Rust.provider());
+        let may_hold = |file: &&crate::File| {
+            let (module, is_built_in) = (&graph[file.module], graph.file_at(&file.path).is_some());
+            let is_near = !is_built_in
+                || words(&declared.path).count() == 1
+                || words(&declared.path).any(|word| words(&module.name).next() == Some(word));
+            !file.is_sound && graph.provider_of(file.module) == declared.provider && is_near
+        };
+        let broken = graph.files.iter().find(may_hold).map(|file| format!("{} does not parse", file.path));
+        broken.or(unsettled.map(|folder| format!("{folder}Cargo.toml cannot be read")))
+    }
+
+    /// `successor` is what a missing symbol has become, if history says.
+    pub fn explain(&self, declared: &Declared, unbound: &Unbound, successor: Option<Node>) -> Diagnostic {
+        let (graph, name) = (self.graph, &declared.path);
+        let ids = |nodes: &[Node]| quoted_list(nodes.iter().map(|node| &graph[*node].id));
+        match (unbound, successor) {
+            (Unbound::Ambiguous(nodes), _) => {
+                Diagnostic::error("symbol-ambiguous", format!("`{name}` is ambiguous: it may be {}", ids(nodes)))
+                    .help("write one of those in the contract")
+            }
+            (Unbound::Unsure(why), _) => {
+                Diagnostic::error("symbol-unavailable", format!("`{name}` cannot be bound: {why}"))
+            }
+            (Unbound::Missing, successor) => {
+                let help = match (successor, self.lookalikes(declared)) {
+                    (Some(node), _) => format!(
+                        "it seems to be `{}` now; write that in the contract, and accept it again",
+                        graph[node].id
+                    ),
+                    (None, alike) if alike.is_empty() => {
+                        "write it, or look for it with `intentc code find NAME`".to_owned()
+                    }
+                    (None, alike) => format!("did you mean {}?", ids(&alike)),
+                };
+                Diagnostic::error("symbol-missing", format!("there is no symbol `{name}`")).help(help)
+            }
+        }
+    }
+
+    /// Its namesakes elsewhere; or else the most alike of what its holder has; or else all of that.
+    fn lookalikes(&self, declared: &Declared) -> Vec<Node> {
+        let (graph, path) = (self.graph, declared.path.split('#').next().unwrap_or_default());
+        let (holder, name) = path.rsplit_once([':', '.']).unwrap_or(("", path));
+        let namesakes = self.find(name);
+        if !namesakes.is_empty() {
+            return namesakes;
+        }
+        let holders = self.candidates(&Declared { path: holder.trim_end_matches(':').to_owned(), ..declared.clone() });
+        let is_beside = |node: &Node| {
+            let holder = graph.type_of(*node).or(graph[*node].parent);
+            let is_product = !graph[*node].is_test_code && graph[*node].kind != Kind::Impl;
+            is_product && (holders.is_empty() || holder.is_some_and(|holder| holders.contains(&holder)))
+        };
+        let mut beside: Vec<Node> = graph.nodes().filter(is_beside).collect();
+        let closest = nearest(name, beside.iter().take(20_000).map(|node| graph[*node].name.as_str()));
+        beside.retain(|node| closest.map_or(!holders.is_empty(), |closest| graph[*node].name == closest));
+        beside
+    }
+
+    /// The tests that a scenario's selector may name.
+    pub fn tests(&self, selector: &Selector) -> Vec<Node> {
+        let (graph, wanted) = (self.graph, selector.test.as_str());
+        let same = |one: &str, other: &str| one.replace('-', "_") == other.replace('-', "_");
+        let is_meant = |node: &Node| {
+            let (path, package) = (graph[*node].path(), graph.package_of(*node).map_or("", |package| &package.name));
+            let is_led =
+                |(first, rest)| (same(first, package) || words(path).next() == Some(first)) && ends_path(path, rest);
+            graph[*node].kind == Kind::Test
+                && selector.package.as_ref().is_none_or(|wanted| same(wanted, package))
+                && (ends_path(path, wanted) || wanted.split_once("::").is_some_and(is_led))
+        };
+        self.near(wanted).into_iter().filter(is_meant).collect()
+    }
+}

@@ -1,0 +1,14 @@
+//! Joins what contracts and requirements say to the graph. Nothing here writes to either.
+
+mod bind;
+mod collisions;
+mod region;
+mod successor;
+mod suggest;
+mod text_index;
+mod words;
+
+pub use bind::{Binder, Unbound};
+pub use collisions::{Claim, Collision, collisions};
+pub use region::Region;
+pub use suggest::{Suggester, Suggestion};

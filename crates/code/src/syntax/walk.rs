@@ -1,0 +1,368 @@
+//! The walk over a syntax tree that every language shares. A language says only which nodes mean what.
+
+use std::ops::Range;
+
+use intentc_base::shorten;
+use rustc_hash::FxHashSet;
+use tree_sitter::{Node, Tree};
+
+use super::mentions::{Chain, Role};
+use super::{Binds, Definition, Facts, Form, Import, Language, Mention};
+use crate::{Kind, Lines};
+
+/// Anything nested more deeply is part of what holds it, so that paths stay short.
+const DEEPEST_DEFINITION: usize = 32;
+/// How far above a name its scope is looked for.
+const DEEPEST_SEARCH: usize = 64;
+
+pub(super) struct Grammar {
+    pub visit: fn(&mut Walk, At) -> Step,
+    pub role: fn(At) -> Role,
+    /// The nodes at whose end a local name lapses.
+    pub scopes: &'static [&'static str],
+    /// Whether a node with this many named children is part of the definition inside it, as `export` is.
+    pub wraps: fn(&str, usize) -> bool,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Step {
+    Into,
+    Over,
+}
+
+pub(super) struct Frame<'t> {
+    node: Node<'t>,
+    kind: &'t str,
+    /// Only a name's is looked up.
+    field: Option<&'t str>,
+    lead: Option<Lead>,
+}
+
+/// The comments and attributes just before a node.
+#[derive(Clone)]
+struct Lead {
+    byte: usize,
+    rows: Range<usize>,
+    comment: Option<Range<usize>>,
+}
+
+/// A node, with those above it.
+#[derive(Clone, Copy)]
+pub(super) struct At<'a, 't>(&'a [Frame<'t>]);
+
+impl<'t> At<'_, 't> {
+    fn frame(&self, up: usize) -> Option<&Frame<'t>> {
+        self.0.iter().rev().nth(up)
+    }
+
+    pub fn node(&self) -> Node<'t> {
+        self.0[self.0.len() - 1].node
+    }
+
+    pub fn kind(&self) -> &'t str {
+        self.above(0)
+    }
+
+    /// The kind of the node that is `up` levels above.
+    pub fn above(&self, up: usize) -> &'t str {
+        self.frame(up).map_or("", |frame| frame.kind)
+    }
+
+    pub fn field(&self) -> &'t str {
+        self.frame(0).and_then(|frame| frame.field).unwrap_or_default()
+    }
+
+    pub fn child(&self, field: &str) -> Option<Node<'t>> {
+        self.node().child_by_field_name(field)
+    }
+
+    pub fn children(&self, field: &str) -> Vec<Node<'t>> {
+        let node = self.node();
+        node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).collect()
+    }
+
+    /// The nearest node above that is of one of these kinds.
+    pub fn inside(&self, kinds: &[&str]) -> Option<Node<'t>> {
+        let mut above = self.0.iter().rev().skip(1).take(DEEPEST_SEARCH);
+        above.find(|frame| kinds.contains(&frame.kind)).map(|frame| frame.node)
+    }
+}
+
+pub(super) fn named_children<'t>(node: Node<'t>) -> Vec<Node<'t>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+pub(super) fn line_of(node: Node) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+pub(super) struct Walk<'s> {
+    pub language: Language,
+    pub path: &'s str,
+    text: &'s str,
+    pub facts: Facts,
+    /// The Rust attributes just before this node.
+    pub attributes: Vec<&'s str>,
+    /// Where the statements that only import are.
+    pub import_bytes: Vec<Range<usize>>,
+    /// How many macros' bodies the walk is in.
+    pub macro_depth: usize,
+    open: Vec<u32>,
+    /// Where the names that are being defined begin. They mention nothing.
+    defining: FxHashSet<usize>,
+    chain: Chain<'s>,
+    lead: Option<Lead>,
+    last_row: Option<usize>,
+    is_all_in_doubt: bool,
+}
+
+impl<'s> Walk<'s> {
+    pub fn over(language: Language, path: &'s str, text: &'s str, tree: &Tree) -> Walk<'s> {
+        let lines = Lines { start: 1, end: text.lines().count().max(1) as u32 };
+        let module = Definition { bytes: 0..text.len() as u32, ..Definition::new("", Kind::Module, lines) };
+        let mut walk = Walk {
+            language,
+            path,
+            text,
+            facts: Facts { definitions: vec![module], ..Facts::default() },
+            attributes: Vec::new(),
+            import_bytes: Vec::new(),
+            macro_depth: 0,
+            open: vec![0],
+            defining: FxHashSet::default(),
+            chain: Chain::default(),
+            lead: None,
+            last_row: None,
+            is_all_in_doubt: false,
+        };
+        walk.through(tree);
+        walk
+    }
+
+    pub fn finish(mut self) -> Facts {
+        self.chain.end(Form::Use, &mut self.facts.mentions);
+        self.facts.mentions.sort_unstable();
+        self.facts.mentions.dedup_by(|a, b| (a.owner, a.form, &a.path) == (b.owner, b.form, &b.path));
+        self.facts.mentions.shrink_to_fit();
+        for definition in self.facts.definitions.iter_mut().filter(|_| self.is_all_in_doubt) {
+            definition.is_in_doubt = true;
+        }
+        self.facts
+    }
+
+    /// It keeps its own stack, since a file may nest as deeply as it likes.
+    pub fn through(&mut self, tree: &Tree) {
+        let (mut cursor, mut frames, is_broken) = (tree.walk(), Vec::new(), tree.root_node().has_error());
+        loop {
+            let node = cursor.node();
+            let kind = node.kind();
+            let field = if kind.ends_with("identifier") { cursor.field_name() } else { None };
+            frames.push(Frame { node, kind, field, lead: None });
+            if self.enter(&mut frames, is_broken) == Step::Into && cursor.goto_first_child() {
+                continue;
+            }
+            frames.pop();
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return;
+                }
+                frames.pop();
+            }
+        }
+    }
+
+    fn enter(&mut self, frames: &mut [Frame], is_broken: bool) -> Step {
+        let last = frames.len() - 1;
+        let Frame { node, kind, .. } = frames[last];
+        let start = node.start_byte();
+        while self.open.len() > 1 && self.inside().bytes.end as usize <= start {
+            self.open.pop();
+        }
+        if is_broken && (node.is_error() || node.is_missing()) {
+            self.note_error(node);
+        }
+        if kind.ends_with("comment") || kind == "attribute_item" {
+            self.add_to_lead(node, kind);
+            return Step::Over;
+        }
+        let row = node.start_position().row;
+        frames[last].lead = self.lead.take().filter(|lead| lead.rows.end + 1 >= row || !self.attributes.is_empty());
+        let (at, grammar) = (At(frames), self.language.grammar());
+        let step = (grammar.visit)(self, at);
+        self.attributes.clear();
+        if step == Step::Over {
+            self.chain.end(Form::Use, &mut self.facts.mentions);
+            self.last_row = Some(node.end_position().row);
+        } else if node.child_count() == 0 {
+            self.last_row = Some(row);
+            let is_defined = self.defining.contains(&start);
+            let (token, owner) = (self.text_of(node), self.scope());
+            self.chain.feed(at, token, is_defined, owner, grammar, &mut self.facts.mentions);
+        }
+        step
+    }
+
+    /// An error inside a function's body leaves the rest of the file as it was.
+    fn note_error(&mut self, node: Node) {
+        self.facts.broken_at.get_or_insert(line_of(node));
+        let is_contained = |at: &u32| self.facts.definitions[*at as usize].kind.is_callable();
+        self.is_all_in_doubt |= !self.open.iter().any(is_contained);
+        for at in self.open.iter().skip(1) {
+            self.facts.definitions[*at as usize].is_in_doubt = true;
+        }
+    }
+
+    fn add_to_lead(&mut self, node: Node, kind: &str) {
+        let (text, row) = (self.text_of(node), node.start_position().row);
+        let is_comment = kind != "attribute_item";
+        if is_comment && self.last_row == Some(row) && self.attributes.is_empty() {
+            return;
+        }
+        if text.starts_with("//!") || text.starts_with("/*!") {
+            return self.summarise(text);
+        }
+        let last_row = row + text.trim_end().matches('\n').count();
+        let earlier = self.lead.take().filter(|lead| lead.rows.end + 1 >= row || !self.attributes.is_empty());
+        let mut lead = earlier.unwrap_or(Lead { byte: node.start_byte(), rows: row..row, comment: None });
+        lead.rows.end = last_row;
+        match is_comment {
+            true => _ = lead.comment.get_or_insert(node.byte_range()),
+            false => self.attributes.push(text),
+        }
+        self.lead = Some(lead);
+    }
+
+    /// Takes the first line of a comment or a docstring as the summary of the definition that the walk is in.
+    pub fn summarise(&mut self, text: &str) {
+        let at = self.scope() as usize;
+        if self.facts.definitions[at].summary.is_empty() {
+            self.facts.definitions[at].summary = first_line(text);
+        }
+    }
+
+    pub fn text_of(&self, node: Node) -> &'s str {
+        let text = self.text.get(node.byte_range()).unwrap_or_default();
+        if node.kind().ends_with("identifier") { text.trim_start_matches("r#") } else { text }
+    }
+
+    pub fn source(&self) -> &'s str {
+        self.text
+    }
+
+    pub fn file_name(&self) -> &'s str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The place among the definitions of the one that the walk is in.
+    pub fn scope(&self) -> u32 {
+        self.open[self.open.len() - 1]
+    }
+
+    pub fn inside(&self) -> &Definition {
+        &self.facts.definitions[self.scope() as usize]
+    }
+
+    /// Defines what the node `name` says, over the whole of `at`, and goes inside it.
+    pub fn define(&mut self, at: At, name: Option<Node>, kind: Kind) -> Option<&mut Definition> {
+        self.define_each(at, &[name?], kind).last_mut()
+    }
+
+    /// The names share the node, and what it mentions counts for the last.
+    pub fn define_each(&mut self, at: At, names: &[Node], kind: Kind) -> &mut [Definition] {
+        let first = self.facts.definitions.len();
+        for name in names.iter().filter(|name| !name.byte_range().is_empty()) {
+            self.defining.insert(name.start_byte());
+            let text = self.text_of(*name).trim_matches(['"', '\'', '`']);
+            self.add(at, text, line_of(*name), kind);
+        }
+        self.enter_last(first);
+        &mut self.facts.definitions[first..]
+    }
+
+    /// The same for something whose name is no node's text.
+    pub fn define_as(&mut self, at: At, name: &str, kind: Kind) -> Option<&mut Definition> {
+        let first = self.facts.definitions.len();
+        self.add(at, name, line_of(at.node()), kind);
+        self.enter_last(first);
+        self.facts.definitions.get_mut(first)
+    }
+
+    fn add(&mut self, at: At, name: &str, line: u32, kind: Kind) {
+        if self.open.len() > DEEPEST_DEFINITION {
+            return;
+        }
+        let wraps = self.language.grammar().wraps;
+        let wrappers = at.0.iter().rev().skip(1).take_while(|frame| wraps(frame.kind, frame.node.named_child_count()));
+        let outer = wrappers.last().unwrap_or(&at.0[at.0.len() - 1]);
+        let (node, lead) = (outer.node, outer.lead.as_ref());
+        let end = node.end_position();
+        let lines = Lines {
+            start: lead.map_or(line_of(node), |lead| lead.rows.start as u32 + 1),
+            end: (end.row as u32 + u32::from(end.column > 0)).max(line),
+        };
+        let comment = lead.and_then(|lead| self.text.get(lead.comment.clone()?));
+        self.facts.definitions.push(Definition {
+            parent: self.scope(),
+            bytes: lead.map_or(node.start_byte(), |lead| lead.byte) as u32..node.end_byte() as u32,
+            line,
+            summary: comment.map(first_line).unwrap_or_default(),
+            is_test_code: self.inside().is_test_code || matches!(kind, Kind::Test | Kind::Suite),
+            ..Definition::new(&shorten(name, 200), kind, lines)
+        });
+    }
+
+    fn enter_last(&mut self, first: usize) {
+        let (parent, last) = (self.scope(), self.facts.definitions.len() - 1);
+        if last < first {
+            return;
+        }
+        self.chain.end(Form::Use, &mut self.facts.mentions);
+        // A decorator is met before what it decorates.
+        let Definition { lines, line, .. } = self.facts.definitions[last];
+        let is_ahead = |mention: &&mut Mention| mention.owner == parent && (lines.start..line).contains(&mention.line);
+        self.facts.mentions.iter_mut().rev().take_while(is_ahead).for_each(|mention| mention.owner = last as u32);
+        self.open.push(last as u32);
+    }
+
+    pub fn import(&mut self, at: At, module: Option<&str>, path: &[&str], binds: Binds) {
+        self.facts.imports.push(Import {
+            scope: self.scope(),
+            line: line_of(at.node()),
+            module: module.map(str::to_owned),
+            path: path.iter().map(|name| (*name).to_owned()).collect(),
+            binds,
+        });
+    }
+
+    /// Leaves a statement that does nothing but import.
+    pub fn imported(&mut self, at: At) -> Step {
+        self.import_bytes.push(at.node().byte_range());
+        Step::Over
+    }
+
+    /// The type that `node` names, without its arguments, as a mention's path.
+    pub fn type_path(&self, node: Node) -> String {
+        let head = self.text_of(node).split(['<', '(', '[']).next().unwrap_or_default();
+        head.split_whitespace().collect::<String>().replace("::", ":").trim_matches([':', '*']).to_owned()
+    }
+
+    /// Says that the definition that the walk is in extends or implements `supertype`.
+    pub fn extend(&mut self, supertype: Node) {
+        let (owner, path) = (self.scope(), self.type_path(supertype));
+        self.facts.mentions.push(Mention { owner, path, form: Form::Extends, line: line_of(supertype) });
+    }
+}
+
+fn first_line(comment: &str) -> String {
+    let is_mark = |c: char| c.is_whitespace() || "/*!#\"'".contains(c);
+    let mut lines = comment.lines().map(|line| line.trim_start_matches(is_mark).trim_end());
+    let line = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    let line = ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line);
+    shorten(line.trim_end(), 160).into_owned()
+}
+
+/// Text that can follow `#` in an id, and so stand in a contract's bullet.
+pub(super) fn qualifier(text: &str) -> String {
+    let spelt = text.split_whitespace().collect::<String>().replace(',', "+").replace('(', "[").replace(')', "]");
+    shorten(&spelt, 120).into_owned()
+}

@@ -1,0 +1,9 @@
+mod binding;
+mod changes;
+mod languages;
+mod outside;
+mod project;
+mod refreshing;
+mod rust;
+mod scip;
+mod wiki;

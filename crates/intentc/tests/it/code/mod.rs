@@ -1,0 +1,6 @@
+//! Requirements grounded in code.
+
+mod boundaries;
+mod linking;
+mod station;
+mod uses;
