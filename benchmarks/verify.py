@@ -1,24 +1,15 @@
 """`verify` of 50 scenarios after an edit, beside the bare tools that it runs and beside agent-spec."""
 
-import os
 import statistics
-import subprocess
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, intentc, requirement, run, scenario, write
+from measure import intentc, requirement, run, scenario, write
+from packages import agent_spec
 
 SCENARIOS = range(1, 51)
 ROUNDS = 7
 CONTRACT = "specs/task-weight.spec.md"
-
-
-def agent_spec() -> str:
-    if named := os.environ.get("AGENT_SPEC"):
-        return named
-    peers = ROOT / "target/peers"
-    subprocess.run(["cargo", "install", "agent-spec@1.4.0", "--root", str(peers)], check=True)
-    return str(peers / "bin/agent-spec")
 
 
 def code(edit: int) -> str:
