@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use intentc_base::{Diagnostic, Hash};
+use intentc_spec::contract::PathSet;
 use rayon::prelude::*;
 
 use crate::cache::Cache;
@@ -28,8 +29,7 @@ impl Project<'_> {
     pub fn graph(&self) -> Result<Graph, Diagnostic> {
         self.settings.check()?;
         let excluded = settings::paths(&self.settings.exclude)?;
-        let paths: Vec<&str> =
-            self.paths.iter().map(String::as_str).filter(|path| excluded.covering(path).is_none()).collect();
+        let paths: Vec<&str> = self.paths.iter().map(String::as_str).filter(|path| is_read(&excluded, path)).collect();
         let cache = self.cache.map(Cache::open).unwrap_or_default();
         let sources = Sources::read(self.root, &paths, &cache);
         let save = || self.cache.map_or(sources.files.len(), |file| cache.save(file, &sources));
@@ -47,6 +47,11 @@ impl Project<'_> {
         }
         Ok(graph)
     }
+}
+
+/// Installed dependencies are left out even where nothing ignores them.
+pub(crate) fn is_read(excluded: &PathSet, path: &str) -> bool {
+    excluded.covering(path).is_none() && !path.split('/').any(|part| matches!(part, "node_modules" | "site-packages"))
 }
 
 impl Graph {

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use intentc_base::decode;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use crate::assemble::is_read;
+use crate::rebinding::{leads_elsewhere, with_other_imports};
 use crate::sources::Sources;
-use crate::syntax::{OwnText, own_texts};
-use crate::{Graph, Node};
+use crate::syntax::{Definition, OwnText, own_texts};
+use crate::{Graph, Kind, Node};
 
 pub struct Change<'g> {
     pub now: &'g Graph,
@@ -19,6 +21,8 @@ pub struct Change<'g> {
     /// The changed files that cannot be compared symbol by symbol: they are not source code, or one of their
     /// versions does not parse or is lost.
     pub opaque: Vec<String>,
+    /// Symbols that have not changed, and whose names lead elsewhere because of a change in another file.
+    pub(crate) diverted: Vec<Node>,
     texts_now: Texts,
     texts_before: Texts,
 }
@@ -38,6 +42,8 @@ pub enum How {
     Removed,
     /// Nothing changed in it but what it imports.
     Imports,
+    /// Its text is the same, but its file's imports give a name in it another meaning.
+    Rebound,
 }
 
 type Texts = FxHashMap<Node, OwnText>;
@@ -50,10 +56,23 @@ fn texts<'a>(graph: &Graph, paths: &[&'a str], text_of: impl Fn(usize, &'a str) 
     paths.par_iter().filter_map(of_file).flatten_iter().collect()
 }
 
+/// What decides a symbol's meaning from outside its text: its own setting, and those of all that it is written inside.
+fn settings(graph: &Graph, node: Node) -> impl Iterator<Item = &str> {
+    let own = |node: Node| {
+        let declared =
+            Some(&graph.layout.places[graph[node].file].setting).filter(|_| graph.file_of(node).module == node);
+        graph.definition(node).map(|definition| &definition.setting).into_iter().chain(declared)
+    };
+    std::iter::successors(Some(node), |node| graph[*node].parent)
+        .flat_map(own)
+        .map(String::as_str)
+        .filter(|setting| !setting.is_empty())
+}
+
 impl Graph {
     /// Whether [`Graph::change`] needs the earlier content of the file.
     pub fn reads(&self, path: &str) -> bool {
-        Sources::wants(path) && self.excluded.covering(path).is_none()
+        Sources::wants(path) && is_read(&self.excluded, path)
     }
 
     /// `earlier` has the content that each changed file had, or `None` if it is new. One whose content is lost is left out.
@@ -74,21 +93,37 @@ impl Graph {
 
         let mut unmatched: FxHashMap<&str, Node> =
             before.nodes().map(|node| (before[node].id.as_str(), node)).collect();
-        let mut symbols = Vec::new();
-        for node in self.nodes().take_while(|node| self[*node].file < self.sources.files.len()) {
-            let old = unmatched.remove(self[node].id.as_str());
-            let how = match old.map(|old| (texts_now.get(&node), texts_before.get(&old))) {
-                None => How::Added,
-                Some((now, before)) if now == before => continue,
-                Some((Some(now), Some(before))) if now.code == before.code => How::Imports,
-                Some(_) => How::Changed,
+        let from_syntax = (self.providers.len() > before.providers.len()).then(|| Graph::of(self.sources.clone()));
+        let plain = from_syntax.as_ref().unwrap_or(self);
+        let rebound: FxHashSet<Node> =
+            comparable.iter().flat_map(|path| with_other_imports(&before, self, path)).collect();
+        let (mut symbols, mut diverted) = (Vec::new(), Vec::new());
+        for node in plain.nodes() {
+            let Some(old) = unmatched.remove(self[node].id.as_str()) else {
+                symbols.push(SymbolChange { how: How::Added, node });
+                continue;
+            };
+            let (is_diverted, path) = (leads_elsewhere((&before, old), (plain, node)), &self.file_of(node).path);
+            let how = match (texts_now.get(&node), texts_before.get(&old)) {
+                _ if !settings(self, node).eq(settings(&before, old)) => How::Changed,
+                (Some(now), Some(before)) if now.code != before.code => How::Changed,
+                (Some(_), None) | (None, Some(_)) => How::Changed,
+                (None, None) if *path != before.file_of(old).path => How::Changed,
+                _ if rebound.contains(&node) => How::Rebound,
+                (now, before) => {
+                    diverted.extend(is_diverted.then_some(node));
+                    if now == before {
+                        continue;
+                    }
+                    How::Imports
+                }
             };
             symbols.push(SymbolChange { how, node });
         }
         let mut removed: Vec<Node> = unmatched.into_values().collect();
         removed.sort_unstable();
         symbols.extend(removed.into_iter().map(|node| SymbolChange { how: How::Removed, node }));
-        Change { now: self, before, symbols, opaque, texts_now, texts_before }
+        Change { now: self, before, symbols, opaque, diverted, texts_now, texts_before }
     }
 }
 
@@ -98,15 +133,21 @@ impl Change<'_> {
         if change.how == How::Removed { &self.before } else { self.now }
     }
 
+    /// Whether it only comes with other changes, which say all that there is to say: an import, a plain `impl` around a
+    /// new method, a field that a Python method assigns.
+    pub fn is_incidental(&self, change: SymbolChange) -> bool {
+        let is_incidental = |own: &Definition| match own.kind {
+            Kind::Impl => change.how != How::Changed && own.qualifier.is_empty(),
+            kind => kind == Kind::Field && own.bytes.is_empty(),
+        };
+        change.how == How::Imports || self.graph_of(change).definition(change.node).is_some_and(is_incidental)
+    }
+
     /// The tokens of a symbol and of what is written inside it. There are none if its file did not change.
     pub(crate) fn tokens(&self, change: SymbolChange) -> Vec<&str> {
         let (graph, node) = (self.graph_of(change), change.node);
         let texts = if change.how == How::Removed { &self.texts_before } else { &self.texts_now };
-        let following = (node.place()..graph.symbols.len()).map(Node::at);
-        let inside = following.take_while(|other| {
-            graph[*other].file == graph[node].file && graph.holders(*other).any(|holder| holder == node)
-        });
-        inside.filter_map(|node| texts.get(&node)).flat_map(OwnText::tokens).collect()
+        graph.inside(node).filter_map(|node| texts.get(&node)).flat_map(OwnText::tokens).collect()
     }
 }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::Layout;
 use crate::sources::{Sources, bytes_at};
+use crate::syntax::Definition;
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -233,6 +234,23 @@ impl Graph {
     pub fn nodes_in(&self, file: usize) -> impl Iterator<Item = Node> + use<> {
         let end = self.files.get(file + 1).map_or(self.symbols.len(), |next| next.module.place());
         (self.files[file].module.place()..end).map(Node::at)
+    }
+
+    pub(crate) fn node_in(&self, file: usize, definition: u32) -> Node {
+        Node(self.files[file].module.0 + definition)
+    }
+
+    /// `None` for a symbol of an outside provider.
+    pub(crate) fn definition(&self, node: Node) -> Option<&Definition> {
+        self.sources.files.get(self[node].file)?.facts.definitions.get(node.place() - self.file_of(node).module.place())
+    }
+
+    /// The symbol and those that are written inside it, in its own file.
+    pub(crate) fn inside(&self, holder: Node) -> impl Iterator<Item = Node> {
+        let following = (holder.place()..self.symbols.len()).map(Node::at);
+        following.take_while(move |node| {
+            self[*node].file == self[holder].file && self.holders(*node).any(|one| one == holder)
+        })
     }
 
     pub fn file_of(&self, node: Node) -> &File {

@@ -32,7 +32,7 @@ impl<'g> Change<'g> {
         let (now, before) = (self.now, &self.before);
         let by_id: FxHashMap<&str, Node> = now.nodes().map(|node| (now[node].id.as_str(), node)).collect();
         let still = |old: Node| by_id.get(before[old].id.as_str()).copied();
-        let (mut seeds, mut altered) = (Vec::new(), Vec::new());
+        let (mut seeds, mut altered) = (self.diverted.clone(), Vec::new());
         for change in &self.symbols {
             let node = change.node;
             match change.how {
@@ -42,10 +42,10 @@ impl<'g> Change<'g> {
                     altered.extend(before.holders(node).filter_map(still));
                     continue;
                 }
-                How::Imports if !self.redirects(node) => {}
+                How::Imports => {}
                 // What stands between a module's definitions may bear on each of them.
-                How::Imports | How::Changed if matches!(now[node].kind, Kind::Module | Kind::Impl) => {
-                    seeds.extend(inside(now, node));
+                How::Changed if matches!(now[node].kind, Kind::Module | Kind::Impl) => {
+                    seeds.extend(now.inside(node));
                 }
                 _ => seeds.push(node),
             }
@@ -70,22 +70,6 @@ impl<'g> Change<'g> {
         }
         Impact::spread(now, seeds, altered)
     }
-
-    /// Whether a name that was imported no longer is, or is from somewhere else.
-    fn redirects(&self, node: Node) -> bool {
-        let imports = |graph: &'_ Graph| -> Vec<String> {
-            let file = graph.file_at(&self.now.file_of(node).path);
-            let imports = file.into_iter().flat_map(|file| &graph.sources.files[file].facts.imports);
-            imports.map(|import| format!("{:?}", (&import.module, &import.path, &import.binds))).collect()
-        };
-        let now: FxHashSet<String> = imports(self.now).into_iter().collect();
-        imports(&self.before).iter().any(|import| !now.contains(import))
-    }
-}
-
-/// The symbol and those that are written inside it, in its own file.
-fn inside(graph: &Graph, holder: Node) -> impl Iterator<Item = Node> {
-    graph.nodes_in(graph[holder].file).filter(move |node| graph.holders(*node).any(|one| one == holder))
 }
 
 impl Graph {
@@ -146,7 +130,8 @@ fn dependents(graph: &Graph, node: Node) -> Vec<Node> {
     }
     // Whoever has the type may reach such a member, as may a framework one that nobody calls.
     let is_member = !matches!(symbol.kind, Kind::Test | Kind::Impl) && !symbol.kind.is_type();
-    if is_member && (symbol.is_used_unseen || found.is_empty() && symbol.is_test_code) {
+    let is_rust = graph.file_of(node).provider == Language::Rust as usize;
+    if is_member && (symbol.is_used_unseen || found.is_empty() && !is_rust) {
         found.extend(graph.type_of(node));
     }
     // What is written inside a function is part of it.
@@ -154,10 +139,27 @@ fn dependents(graph: &Graph, node: Node) -> Vec<Node> {
         symbol.parent.filter(|parent| graph[*parent].kind.is_callable() || graph[*parent].kind == Kind::Variable),
     );
     if symbol.is_test_code && matches!(symbol.kind, Kind::Module | Kind::Suite | Kind::Class) {
-        found.extend(inside(graph, node).filter(|test| graph[*test].kind == Kind::Test));
+        found.extend(graph.inside(node).filter(|test| graph[*test].kind == Kind::Test));
+    }
+    let (file, is_set_up) = (graph.file_of(node), graph.definition(node).is_some_and(|own| own.is_set_up));
+    // Code that runs by itself may set the variables that it names.
+    if is_set_up || symbol.kind == Kind::Module {
+        let named = graph.leaving(node).iter().filter(|edge| edge.kind == EdgeKind::References).map(|edge| edge.to);
+        found.extend(named.filter(|named| graph[*named].kind == Kind::Variable));
+    }
+    if is_set_up {
+        let (folder, name) = split(&file.path);
+        let reach = if name == "conftest.py" || name.ends_with(".go") { folder } else { &file.path };
+        let files = graph.sources.under(reach).filter_map(|file| graph.file_at(&file.path));
+        found.extend(files.flat_map(|file| graph.nodes_in(file)).filter(|test| graph[*test].kind == Kind::Test));
+    }
+    // What loads a module as it runs may use anything in it.
+    if !is_rust && symbol.parent == Some(file.module) {
+        found.extend(
+            graph.arriving(file.module).iter().map(|edge| edge.from).filter(|from| graph[*from].kind != Kind::Module),
+        );
     }
     // A package's integration tests may run its program.
-    let is_rust = graph.file_of(node).provider == Language::Rust as usize;
     if is_rust && symbol.name == "main" && !symbol.is_test_code {
         let places = graph.layout.places.iter().enumerate();
         let is_integration = |unit: usize| graph.layout.places[unit].is_test_code;

@@ -11,6 +11,7 @@ mod layout;
 pub mod link;
 mod naming;
 mod outside;
+mod rebinding;
 mod scip;
 mod scopes;
 mod settings;

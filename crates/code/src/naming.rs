@@ -6,6 +6,19 @@ use crate::scopes::Scopes;
 use crate::syntax::Language;
 use crate::{Kind, Node, Symbol};
 
+const CALLED_BY_LIBRARIES: [&str; 10] = [
+    "String",
+    "Error",
+    "MarshalJSON",
+    "UnmarshalJSON",
+    "ServeHTTP",
+    "toString",
+    "toJSON",
+    "equals",
+    "hashCode",
+    "compareTo",
+];
+
 pub(crate) fn symbols(scopes: &Scopes) -> Vec<Symbol> {
     // A method goes under its type's own path, wherever its `impl` is; and that must be known first.
     let paths = paths(scopes, Some(&paths(scopes, None)));
@@ -77,7 +90,11 @@ fn symbol(scopes: &Scopes, node: Node, path: String) -> Symbol {
         is_public: if is_file { !place.is_private } else { definition.is_public },
         is_test_code: definition.is_test_code || place.is_test_code,
         is_in_doubt: definition.is_in_doubt || scopes.sources.files[file].fault.is_some(),
-        is_used_unseen: definition.kind != Kind::Method || is_of_trait || is_constructor || name.ends_with("__"),
+        is_used_unseen: definition.kind != Kind::Method
+            || is_of_trait
+            || is_constructor
+            || name.ends_with("__")
+            || CALLED_BY_LIBRARIES.contains(&name.as_str()),
     }
 }
 

@@ -94,7 +94,10 @@ fn ask(root: &Path, provider: &OutsideProvider, paths: &[&str]) -> Result<Answer
         Ending::OutputLimit => return Err(format!("it wrote more than {} MB", LONGEST_ANSWER >> 20)),
     }
     let read = decode("its answer", &finished.stdout).and_then(|source| from_json::<Answer>(&source, "bad-answer"));
-    match read.map_err(|fault| format!("its answer cannot be read: {}", fault.message))? {
+    match read.map_err(|fault| {
+        let start = String::from_utf8_lossy(&finished.stdout[..finished.stdout.len().min(60)]);
+        format!("its answer, which begins {start:?}, cannot be read: {}", fault.message)
+    })? {
         Answer { version, .. } if version != PROTOCOL => {
             Err(format!("it speaks version {version}, and not {PROTOCOL}"))
         }

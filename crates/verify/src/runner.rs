@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use intentc_base::{Diagnostic, decode};
+use intentc_code::Kind;
 use intentc_run::{Backend, Call, Failure};
 use intentc_spec::contract::{Banned, Contract, Selector, Symbol};
 use intentc_spec::governance::Base;
@@ -79,12 +80,31 @@ impl GateRunner<'_> {
         }
     }
 
+    /// ``Do not change `cart.total` `` reads as a file, and would guard nothing.
+    fn refuse_symbols_as_paths(&self, contract: &Contract, before: &Files) -> Result<(), Diagnostic> {
+        let (binder, is_file) =
+            (&self.survey.binder, |path: &String| before.contains_key(path) || self.files.contains_key(path));
+        for name in contract.forbidden.patterns().iter().filter(|name| name.contains('.') && !is_file(name)) {
+            if let Some(node) = binder
+                .find(name)
+                .into_iter()
+                .find(|node| binder.graph[*node].kind != Kind::Module || !Banned::searches(name))
+            {
+                let fault =
+                    Diagnostic::error("bad-path", format!("the forbidden path `{name}` is no file, but a symbol"));
+                return Err(fault.help(format!("write `- {}: {name}`", binder.graph.provider_of(node))));
+            }
+        }
+        Ok(())
+    }
+
     fn judge(&self, contract: &Contract, base: &Base, before: &Files) -> Result<Evidence, Diagnostic> {
         let requirements = self.scope.corpus.knowledge.requirements.values();
         let imported: HashSet<&str> =
             requirements.filter_map(|requirement| requirement.imported_from.as_deref()).collect();
         let is_source = |path: &str| imported.contains(path) && self.can_be_imported(path);
         let open: Vec<&Contract> = self.scope.tasks.iter().chain(&self.scope.projects).copied().collect();
+        self.refuse_symbols_as_paths(contract, before)?;
         let names_symbols = open.iter().any(|one| !one.allowed_symbols.is_empty() || !one.forbidden_symbols.is_empty());
         let change = if names_symbols { self.survey.change_since(base)? } else { None };
         let symbols = change.as_ref().map(|change| SymbolBounds::new(change, &open)).transpose()?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use intentc_base::{Diagnostic, quoted_list};
 use intentc_code::link::{Binder, Region};
-use intentc_code::{Change, How, Kind, SymbolChange};
+use intentc_code::{Change, How, SymbolChange};
 use intentc_spec::ContractId;
 use intentc_spec::contract::{Contract, Symbol};
 
@@ -43,10 +43,10 @@ impl<'a> SymbolBounds<'a> {
 
     fn describe(&self, symbol: SymbolChange) -> String {
         let id = &self.change.graph_of(symbol)[symbol.node].id;
-        if symbol.how == How::Imports {
-            format!("the imports of `{id}` were changed")
-        } else {
-            format!("`{id}` was {}", symbol.how)
+        match symbol.how {
+            How::Imports => format!("the imports of `{id}` were changed"),
+            How::Rebound => format!("an import that `{id}` uses was changed"),
+            how => format!("`{id}` was {how}"),
         }
     }
 
@@ -60,14 +60,13 @@ impl<'a> SymbolBounds<'a> {
         if self.change.opaque.iter().any(|opaque| opaque == path) {
             return Some(INCOMPARABLE.to_owned());
         }
-        let is_needed = |symbol: &SymbolChange| {
-            let own = &self.change.graph_of(*symbol)[symbol.node];
-            let is_bare_block = own.kind == Kind::Impl && symbol.how != How::Changed && !own.id.contains("#impl-");
-            symbol.how == How::Imports || is_bare_block
-        };
         let is_allowed = |symbol: &SymbolChange| tasks.iter().any(|task| self.holds(&self.allowed[&task.id], *symbol));
-        let changes =
-            self.by_file.get(path).into_iter().flatten().filter(|symbol| !is_needed(symbol) && !is_allowed(symbol));
+        let changes = self
+            .by_file
+            .get(path)
+            .into_iter()
+            .flatten()
+            .filter(|symbol| !self.change.is_incidental(**symbol) && !is_allowed(symbol));
         let strays: Vec<String> = changes.take(12).map(|symbol| self.describe(*symbol)).collect();
         let allowed = quoted_list(tasks.iter().flat_map(|task| &task.allowed_symbols).map(|symbol| &symbol.path));
         (!strays.is_empty()).then(|| format!("in it {}; only {allowed} may change", strays.join(", ")))

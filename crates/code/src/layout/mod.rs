@@ -6,6 +6,7 @@ mod packaged;
 mod python;
 mod rust;
 mod script;
+mod tsconfig;
 
 use std::collections::BTreeMap;
 
@@ -29,7 +30,7 @@ const MANIFESTS: [(&str, Language); 9] = [
 ];
 
 pub(crate) fn is_manifest(path: &str) -> bool {
-    MANIFESTS.iter().any(|(name, _)| *name == split(path).1)
+    MANIFESTS.iter().any(|(name, _)| *name == split(path).1) || tsconfig::is_config(split(path).1)
 }
 
 #[derive(Clone, Default)]
@@ -48,6 +49,8 @@ pub(crate) struct Place {
     pub is_secondary: bool,
     /// A Rust file that no crate holds.
     pub is_detached: bool,
+    /// That of its `mod` declaration.
+    pub setting: String,
     pub is_private: bool,
     pub is_test_code: bool,
 }
@@ -66,6 +69,8 @@ pub(crate) struct Layout {
     folders: FxHashMap<(Language, String), usize>,
     /// Each language's files by their module's path. For scripts, the packages by their names.
     modules: FxHashMap<(Language, String), Vec<usize>>,
+    /// By the folder of their `tsconfig.json`.
+    aliases: FxHashMap<String, Vec<tsconfig::Alias>>,
     pub warnings: Diagnostics,
     /// The folders whose Cargo manifest cannot be read, so that the paths in them are in doubt.
     pub unsettled: Vec<String>,
@@ -122,6 +127,12 @@ impl Layout {
 
     fn add_manifest(&mut self, sources: &Sources, path: &str, manifest: &Result<Source, Diagnostic>) {
         let (folder, file) = split(path);
+        if tsconfig::is_config(file) {
+            match manifest.clone().and_then(|source| tsconfig::aliases(&source)) {
+                Ok(aliases) => self.aliases.entry(folder.to_owned()).or_default().extend(aliases),
+                Err(fault) => self.warnings.push(as_warning(fault)),
+            }
+        }
         let Some(&(_, language)) = MANIFESTS.iter().find(|(name, _)| *name == file) else { return };
         if language == Language::Rust || self.folders.contains_key(&(language, folder.to_owned())) {
             return;

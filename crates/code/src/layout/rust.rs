@@ -68,6 +68,7 @@ fn descend(sources: &Sources, root: usize, layout: &mut Layout, placed: &mut FxH
                         module: [&[holder.module.as_str()], &inline[..], &[name]].concat().join("::"),
                         name: name.to_owned(),
                         parent: Some((at, submodule.scope)),
+                        setting: submodule.setting.clone(),
                         is_private: !submodule.is_public,
                         is_test_code: holder.is_test_code || submodule.is_test_code,
                         ..holder.clone()

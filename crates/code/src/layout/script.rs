@@ -1,9 +1,9 @@
-//! A script's module is its file. Imports are followed as bundlers and `tsc` usually do, with no `tsconfig.json` read.
+//! A script's module is its file. Imports are followed as bundlers and `tsc` usually do.
 
 use intentc_base::{Diagnostic, Source, from_json};
 use serde_json::Value;
 
-use super::{Layout, Place, has_test_folder, join, split};
+use super::{Layout, Place, has_test_folder, join, outwards, split};
 use crate::sources::Sources;
 use crate::syntax::Language;
 
@@ -39,6 +39,11 @@ fn file_for(sources: &Sources, folder: &str, specifier: &str) -> Option<usize> {
 pub(super) fn imported(sources: &Sources, layout: &Layout, from: usize, specifier: &str) -> Option<usize> {
     if specifier.starts_with('.') {
         return file_for(sources, split(&sources.files[from].path).0, specifier);
+    }
+    let mut aliases =
+        outwards(split(&sources.files[from].path).0).filter_map(|folder| layout.aliases.get(folder)).flatten();
+    if let Some(file) = aliases.find_map(|alias| file_for(sources, "", &alias.applied_to(specifier)?)) {
+        return Some(file);
     }
     let within = |package: Option<usize>, rest: &str| {
         let folder = package.map_or("", |package| &layout.packages[package].folder);

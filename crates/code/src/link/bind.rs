@@ -7,7 +7,7 @@ use intentc_spec::contract::{Selector, Symbol as Declared};
 use rustc_hash::FxHashMap;
 
 use crate::scopes::Scopes;
-use crate::syntax::Language;
+use crate::syntax::{Language, qualifier};
 use crate::{Graph, Kind, Node};
 
 pub struct Binder<'g> {
@@ -32,6 +32,17 @@ fn words(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 fn ends_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|start| start.is_empty() || start.ends_with([':', '.', '/']) || start.ends_with(" > "))
+}
+
+/// As it is; and with Go's `(*T)` as `T`, and `f(a, b)` as `f#a+b` and as `f`.
+fn spellings(name: &str) -> Vec<String> {
+    let plain = if name.contains("(*") { name.replacen("(*", "", 1).replacen(')', "", 1) } else { name.to_owned() };
+    let call = plain.strip_suffix(')').and_then(|call| call.split_once('('));
+    let called = call.map(|(function, types)| [format!("{function}#{}", qualifier(types)), function.to_owned()]);
+    let mut all = vec![name.to_owned(), plain.clone()];
+    all.dedup();
+    all.extend(called.into_iter().flatten().map(|name| if name.ends_with('#') { name + "void" } else { name }));
+    all
 }
 
 impl<'g> Binder<'g> {
@@ -65,22 +76,31 @@ impl<'g> Binder<'g> {
     /// All that the declaration may mean, by the first of these that gives any: its id, its path, a path through
     /// re-exports, the end of a path.
     pub(super) fn candidates(&self, declared: &Declared) -> Vec<Node> {
-        let (graph, name) = (self.graph, declared.path.as_str());
-        let is_of_provider = |node: &Node| graph.provider_of(*node) == declared.provider;
+        let found = spellings(&declared.path).into_iter().map(|name| self.meanings(&declared.provider, &name));
+        found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn meanings(&self, provider: &str, name: &str) -> Vec<Node> {
+        let graph = self.graph;
+        // A helper of the tests must not stand in for code that is gone.
+        let is_of_tests = |word: &str| word.starts_with("test") || word.contains("Test") || word == "conftest";
+        let says_test = name.split(|c: char| !c.is_alphanumeric()).any(is_of_tests);
+        let is_of_provider = |node: &Node| {
+            let symbol = &graph[*node];
+            graph.provider_of(*node) == provider
+                && (says_test || !symbol.is_test_code || matches!(symbol.kind, Kind::Test | Kind::Suite))
+        };
         let near: Vec<Node> = self.near(name).into_iter().filter(is_of_provider).collect();
         let those =
             |is_meant: &dyn Fn(Node) -> bool| near.iter().copied().filter(|node| is_meant(*node)).collect::<Vec<_>>();
         let has_path = |node: Node| graph[node].kind != Kind::Impl;
-        // A helper of the tests, or a file that is not compiled, must not stand in for code that is gone.
-        let is_product =
-            |node: Node| (!graph[node].is_test_code || graph[node].kind == Kind::Test) && !self.is_detached(node);
         let readings: [&dyn Fn() -> Vec<Node>; 4] = [
             &|| those(&|node| graph[graph[node].original].id == name || graph[node].id == name),
             &|| those(&|node| has_path(node) && graph[node].path() == name),
             &|| self.reached_by(name).into_iter().filter(is_of_provider).collect(),
             &|| {
                 those(&|node| {
-                    is_product(node)
+                    !self.is_detached(node)
                         && (ends_path(&graph[node].id, name) || has_path(node) && ends_path(graph[node].path(), name))
                 })
             },
@@ -157,7 +177,12 @@ impl<'g> Binder<'g> {
         }
         let provider = self.graph.files.first().map_or("", |file| self.graph.provider_of(file.module));
         match self.are_one(&found) {
-            _ if found.is_empty() => Err(self.explain(&declared(provider), &Unbound::Missing, None)),
+            _ if found.is_empty() => {
+                let failed = self.graph.providers.iter().find(|provider| provider.fault.is_some());
+                let unbound =
+                    failed.and_then(|failed| self.bind(&declared(&failed.name)).err()).unwrap_or(Unbound::Missing);
+                Err(self.explain(&declared(provider), &unbound, None))
+            }
             true => Ok(found),
             false => Err(self.explain(&declared(provider), &Unbound::Ambiguous(found), None).help("name one of those")),
         }

@@ -1,9 +1,9 @@
 //! An index holds no hashes and a file's time proves nothing, so a document is fresh if all that it says fits the text.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use scip::types::descriptor::Suffix;
 use scip::types::occurrence::{Typed_enclosing_range, Typed_range};
-use scip::types::{Document, Index, Occurrence, PositionEncoding, SymbolRole};
+use scip::types::{Document, Occurrence, PositionEncoding, SymbolRole};
 
 use crate::Graph;
 use crate::syntax::{Binds, Definition, Language};
@@ -22,8 +22,8 @@ pub(super) struct Found<'i> {
 }
 
 pub(super) struct Fitter<'a> {
-    other_names: FxHashSet<&'a str>,
-    defined: FxHashSet<&'a str>,
+    /// The names that each is an import of, somewhere.
+    aliases: FxHashMap<&'a str, Vec<&'a str>>,
     /// The name of each SCIP symbol that is written with one.
     names: FxHashMap<&'a str, Option<String>>,
 }
@@ -78,36 +78,39 @@ fn byte_in(line: &str, column: usize, width: fn(char) -> usize) -> Option<usize>
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(graph: &'a Graph, index: &'a Index) -> Fitter<'a> {
+    pub fn new(graph: &'a Graph) -> Fitter<'a> {
         let imports = graph.sources.files.iter().flat_map(|file| &file.facts.imports);
-        let aliases = imports.filter_map(|import| match &import.binds {
-            Binds::Name(name) if import.path.last() != Some(name) => Some(name.as_str()),
-            _ => None,
-        });
-        let occurrences = index.documents.iter().flat_map(|document| &document.occurrences);
-        let defined = occurrences.filter(|one| defines(one)).map(|one| one.symbol.as_str()).collect();
-        Fitter { defined, other_names: aliases.chain(PRONOUNS).collect(), names: FxHashMap::default() }
+        let mut aliases: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for import in imports {
+            if let (Binds::Name(alias), Some(name)) = (&import.binds, import.path.last())
+                && alias != name
+            {
+                aliases.entry(alias).or_default().push(name);
+            }
+        }
+        Fitter { aliases, names: FxHashMap::default() }
     }
 
     /// `None` if the document is of another text.
     pub fn fit(&mut self, graph: &Graph, file: usize, document: &'a Document) -> Option<Vec<Found<'a>>> {
         let source = graph.text_of(file)?;
-        let text = source.text();
+        let (text, language) = (source.text(), graph.sources.files[file].language);
         let known = document.occurrences.iter().map(last_line_of).max().unwrap_or(0);
         // An indexer may pass over what is nested under a condition that is false for it.
-        let is_new =
-            |one: &Definition| one.lines.start as usize > known + 1 && text[..one.bytes.start as usize].ends_with('\n');
+        let is_new = |one: &Definition| {
+            one.lines.start as usize > known + 1
+                && text.get(..one.bytes.start as usize).unwrap_or_default().ends_with('\n')
+        };
         let has_grown = graph.sources.files[file].facts.definitions.iter().any(is_new);
         if has_grown || (!document.text.is_empty() && document.text != text) {
             return None;
         }
-        let width: fn(char) -> usize =
-            match (document.position_encoding.enum_value(), graph.sources.files[file].language) {
-                (Ok(PositionEncoding::UTF32CodeUnitOffsetFromLineStart), _) => |_| 1,
-                (Ok(PositionEncoding::UTF8CodeUnitOffsetFromLineStart), _) => char::len_utf8,
-                (Ok(PositionEncoding::UnspecifiedPositionEncoding), Language::Rust | Language::Go) => char::len_utf8,
-                _ => char::len_utf16,
-            };
+        let width: fn(char) -> usize = match (document.position_encoding.enum_value(), language) {
+            (Ok(PositionEncoding::UTF32CodeUnitOffsetFromLineStart), _) => |_| 1,
+            (Ok(PositionEncoding::UTF8CodeUnitOffsetFromLineStart), _) => char::len_utf8,
+            (Ok(PositionEncoding::UnspecifiedPositionEncoding), Language::Rust | Language::Go) => char::len_utf8,
+            _ => char::len_utf16,
+        };
         let starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let mut found = Vec::new();
         for occurrence in document.occurrences.iter().filter(|one| !scip::symbol::is_local_symbol(&one.symbol)) {
@@ -123,13 +126,16 @@ impl<'a> Fitter<'a> {
             let written = line.get(start..end)?.trim_start_matches("r#").trim_matches(['"', '\'']);
             let is_whole = !line[..start].ends_with(is_word) && !line[end..].starts_with(is_word);
             let is_definition = defines(occurrence);
-            let is_named = written.split(|c| !is_word(c)).any(|word| word == name || self.other_names.contains(word));
+            let may_be = |word: &&str| word == name || PRONOUNS.contains(word);
+            let is_alias = |word| {
+                self.aliases.get(word).into_iter().flatten().any(|of| may_be(of) || self.aliases.contains_key(of))
+            };
+            let is_named = written.split(|c| !is_word(c)).any(|word| may_be(&word) || is_alias(word));
             // An operator is a reference to the method behind it, and to rust-analyzer so are the spaces beside it.
-            let is_operator =
-                !is_definition && !written.contains(is_word) && graph.sources.files[file].language == Language::Rust;
-            // Indexers are sometimes wrong about names from other packages, and those give no edge.
-            let is_foreign = !self.defined.contains(occurrence.symbol.as_str()) && written.contains(is_word);
-            match (is_named && is_whole || is_operator, is_foreign && is_whole) {
+            let is_operator = !is_definition && !written.contains(is_word) && language == Language::Rust;
+            // scip-python gives an attribute that it cannot place some other symbol. That is no edge, and no misfit.
+            let is_attribute = language == Language::Python && !is_definition && line[..start].ends_with('.');
+            match (is_named && is_whole || is_operator, is_attribute && is_whole) {
                 (true, _) => {}
                 (false, true) => continue,
                 (false, false) => return None,

@@ -63,7 +63,7 @@ struct Reading {
 
 impl Reading {
     fn of(graph: &Graph, index: &Index, folder: &str) -> Result<Reading, String> {
-        let mut fitter = Fitter::new(graph, index);
+        let mut fitter = Fitter::new(graph);
         let (mut reading, mut fresh) = (Reading::default(), Vec::new());
         for document in &index.documents {
             let places = [folder, ""].map(|folder| join(folder, &document.relative_path));
@@ -148,6 +148,6 @@ fn holder_in(graph: &Graph, file: usize) -> impl Fn(usize) -> Node {
         while at != 0 && definitions[at].bytes.end as usize <= byte {
             at = definitions[at].parent as usize;
         }
-        Node::at(graph.files[file].module.place() + at)
+        graph.node_in(file, at as u32)
     }
 }

@@ -33,7 +33,11 @@ pub(crate) struct Definition {
     pub qualifier: String,
     /// The type that it belongs to without standing inside it, as a mention's path.
     pub subject: String,
+    /// What decides its meaning from outside its own text, and that of all inside it: a `cfg`, a place after `iota`.
+    pub setting: String,
     pub summary: String,
+    /// It runs before the tests around it, without being named.
+    pub is_set_up: bool,
     pub is_public: bool,
     pub is_test_code: bool,
     /// Whether a syntax error may have changed how it was read.
@@ -51,7 +55,9 @@ impl Definition {
             line: lines.start,
             qualifier: String::new(),
             subject: String::new(),
+            setting: String::new(),
             summary: String::new(),
+            is_set_up: false,
             is_public: true,
             is_test_code: false,
             is_in_doubt: false,
@@ -105,6 +111,7 @@ pub(crate) struct Submodule {
     pub paths: Vec<String>,
     /// False if a `#[path]` holds whatever the configuration.
     pub has_usual_place: bool,
+    pub setting: String,
     pub is_public: bool,
     pub is_test_code: bool,
 }

@@ -2,7 +2,7 @@
 
 use super::Binds;
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk};
+use super::walk::{At, Grammar, Step, Walk, without_spaces};
 use crate::Kind;
 
 pub(super) static GRAMMAR: Grammar = Grammar {
@@ -28,6 +28,10 @@ fn visit(walk: &mut Walk, at: At) -> Step {
         "const_spec" if holder == Kind::Module => Kind::Constant,
         "var_spec" if holder == Kind::Module => Kind::Variable,
         "field_declaration" if matches!(holder, Kind::Struct | Kind::Field) => Kind::Field,
+        "const_declaration" => {
+            walk.constants = (0, "");
+            return Step::Into;
+        }
         "package_clause" => {
             walk.facts.package = at.node().named_child(0).map_or("", |name| walk.text_of(name)).to_owned();
             return Step::Over;
@@ -43,11 +47,23 @@ fn visit(walk: &mut Walk, at: At) -> Step {
     let subject = receiver.map(|receiver| walk.type_path(receiver)).unwrap_or_default();
     let mut names = at.children("name");
     names.retain(|name| walk.text_of(*name) != "_");
+    let setting = if kind == Kind::Constant { implied_value(walk, at) } else { String::new() };
     for definition in walk.define_each(at, &names, kind) {
+        definition.setting = setting.clone();
+        definition.is_set_up = kind == Kind::Function && matches!(definition.name.as_str(), "init" | "TestMain");
         definition.is_public = definition.name.starts_with(char::is_uppercase);
         definition.subject = subject.clone();
     }
     Step::Into
+}
+
+/// A constant with no value repeats the last one, and `iota` is its place in its group.
+fn implied_value(walk: &mut Walk, at: At) -> String {
+    let (place, last) = walk.constants;
+    let written = if at.child("value").is_some() { walk.text_of(at.node()) } else { last };
+    walk.constants = (place + 1, written);
+    let value = without_spaces(written.split_once(char::is_whitespace).map_or(written, |(_, value)| value));
+    if value.contains("iota") { format!("{value} {place}") } else { value }
 }
 
 fn is_test(walk: &Walk, at: At) -> bool {
@@ -71,7 +87,7 @@ fn import(walk: &mut Walk, at: At) -> Step {
     Step::Over
 }
 
-fn role(at: At) -> Role {
+fn role(at: At, _: &str) -> Role {
     let is_left = || {
         let left =
             at.inside(&["short_var_declaration", "range_clause"]).and_then(|node| node.child_by_field_name("left"));

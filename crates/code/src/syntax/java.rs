@@ -85,7 +85,7 @@ fn dotted_name<'s>(walk: &Walk<'s>, at: At) -> Vec<&'s str> {
     name.into_iter().flat_map(|name| walk.text_of(name).split('.')).map(str::trim).collect()
 }
 
-fn role(at: At) -> Role {
+fn role(at: At, _: &str) -> Role {
     match (at.above(1), at.field()) {
         ("variable_declarator" | "formal_parameter" | "catch_formal_parameter" | "enhanced_for_statement", "name")
         | ("lambda_expression", "parameters")

@@ -1,5 +1,7 @@
 //! Finds uses of names in the stream of tokens. That works alike in every language, and inside macros.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::walk::{At, Grammar, line_of};
@@ -25,8 +27,8 @@ pub(super) struct Chain<'s> {
     owner: u32,
     line: u32,
     begins_with_local: bool,
-    /// Each with the byte at which it lapses.
-    locals: FxHashMap<&'s str, usize>,
+    /// Each with the bytes in which it holds.
+    locals: FxHashMap<&'s str, Range<usize>>,
 }
 
 impl<'s> Chain<'s> {
@@ -65,14 +67,24 @@ impl<'s> Chain<'s> {
 
     fn begin(&mut self, at: At, name: &'s str, owner: u32, grammar: &Grammar) {
         let is_own = matches!(name, "self" | "cls" | "this");
-        match (grammar.role)(at) {
+        match (grammar.role)(at, name) {
             Role::Binds if !is_own => {
-                let end = at.inside(grammar.scopes).map_or(0, |scope| scope.end_byte());
-                self.locals.entry(name).and_modify(|known| *known = end.max(*known)).or_insert(end);
+                let scope = at.inside(grammar.scopes).map_or(0..0, |scope| scope.byte_range());
+                // In `cart := cart.New()`, the second is not yet the local name.
+                let declaration = at.inside(&["short_var_declaration", "let_declaration"]);
+                let start =
+                    declaration.filter(|node| node.start_byte() >= scope.start).map_or(0, |node| node.end_byte());
+                let known = self.locals.entry(name).or_default();
+                *known = if known.contains(&at.node().start_byte()) {
+                    known.start..scope.end.max(known.end)
+                } else {
+                    start..scope.end
+                };
             }
             Role::Mentions if !matches!(at.kind(), "field_identifier" | "property_identifier") => {
                 (self.owner, self.line) = (owner, line_of(at.node()));
-                self.begins_with_local = self.locals.get(name).is_some_and(|end| *end > at.node().start_byte());
+                self.begins_with_local =
+                    self.locals.get(name).is_some_and(|bytes| bytes.contains(&at.node().start_byte()));
                 self.path.push_str(name);
             }
             _ => {}
@@ -84,7 +96,7 @@ impl<'s> Chain<'s> {
             return;
         }
         let mut path = self.path.trim_end_matches([':', '.']);
-        // In `let read = read()`, the call is not of the local name.
+        // A local name that is called may hold the function of that name.
         if std::mem::take(&mut self.begins_with_local) && !path.contains(':') {
             path = path.find('.').map_or(if form == Form::Use { "" } else { path }, |dot| &path[dot..]);
         }

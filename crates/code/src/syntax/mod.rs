@@ -11,9 +11,12 @@ mod script;
 mod script_modules;
 mod walk;
 
+use std::borrow::Cow;
+
 pub(crate) use facts::{Binds, Definition, Facts, Form, Import, Mention};
 pub(crate) use own_text::{OwnText, own_texts};
 use tree_sitter::{Parser, Range, Tree};
+pub(crate) use walk::qualifier;
 use walk::{Grammar, Walk};
 
 use intentc_spec::contract::symbol_providers as providers;
@@ -77,16 +80,27 @@ impl Language {
         let mut parser = Parser::new();
         parser.set_language(&language.into()).expect("the grammars are built for this tree-sitter");
         parser.set_included_ranges(ranges).expect("a single range is in order");
-        parser.parse(text, None).expect("nothing cancels a parse")
+        // In JSX the grammar takes any `&` for the start of an entity. `|` can stand wherever that can, and tokens are read
+        // from the true text.
+        let text = if self == Language::Script { Cow::Owned(text.replace('&', "|")) } else { Cow::Borrowed(text) };
+        parser.parse(&*text, None).expect("nothing cancels a parse")
     }
 }
 
 pub(crate) fn read(language: Language, path: &str, text: &str) -> Facts {
-    let text = if is_minified(language, text) { "" } else { text };
+    let text = &*with_line_feeds(language, if is_minified(language, text) { "" } else { text });
     Walk::over(language, path, text, &language.parse(path, text, &[])).finish()
 }
 
 /// Its names mean nothing to anyone, and it is large.
 fn is_minified(language: Language, text: &str) -> bool {
     language == Language::Script && text.len() > 10_000 && text.len() > 500 * text.lines().count()
+}
+
+/// Where the language ends a line at a bare CR and its grammar does not. Every byte keeps its place.
+fn with_line_feeds(language: Language, text: &str) -> Cow<'_, str> {
+    match matches!(language, Language::Python | Language::Script | Language::Java) && text.contains('\r') {
+        true => text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into(),
+        false => text.into(),
+    }
 }

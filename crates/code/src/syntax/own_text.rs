@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::walk::Walk;
-use super::{Language, is_minified};
+use super::{Binds, Language, is_minified, with_line_feeds};
 use crate::Kind;
 
 /// Between tokens. No token can pose as two, since one that holds this has it doubled.
@@ -28,6 +28,7 @@ pub(crate) fn own_texts(language: Language, path: &str, text: &str) -> Vec<OwnTe
     if is_minified(language, text) {
         return vec![OwnText { code: text.to_owned(), imports: String::new() }];
     }
+    let text = &*with_line_feeds(language, text);
     let tree = language.parse(path, text, &[]);
     let walk = Walk::over(language, path, text, &tree);
     let definitions = &walk.facts.definitions;
@@ -60,7 +61,7 @@ pub(crate) fn own_texts(language: Language, path: &str, text: &str) -> Vec<OwnTe
     'tree: loop {
         let node = cursor.node();
         let is_literal = ["string", "char", "regex"].iter().any(|word| node.kind().contains(word));
-        let is_comment = node.kind().ends_with("comment");
+        let is_comment = node.kind().ends_with("comment") && !text[node.start_byte()..].starts_with("//go:");
         if !is_literal && !is_comment && cursor.goto_first_child() {
             continue;
         }
@@ -85,6 +86,18 @@ pub(crate) fn own_texts(language: Language, path: &str, text: &str) -> Vec<OwnTe
                 if !is_body {
                     add(done.saturating_sub(1), "\n");
                 }
+            }
+        }
+    }
+    // In Python, an import replaces what was defined under that name.
+    for import in walk.facts.imports.iter().filter(|_| language == Language::Python) {
+        for (definition, own) in definitions.iter().zip(&mut texts).skip(1) {
+            let is_replaced = match &import.binds {
+                Binds::Name(name) => *name == definition.name,
+                binds => *binds == Binds::Everything && import.line > definition.line,
+            };
+            if is_replaced && definition.parent == import.scope {
+                own.code += &format!("{:?}", (&import.module, &import.path));
             }
         }
     }

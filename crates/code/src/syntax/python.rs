@@ -3,12 +3,14 @@
 use tree_sitter::Node;
 
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, line_of, named_children};
-use super::{Binds, Definition, Form, Mention};
+use super::walk::{At, Grammar, Step, Walk, line_of, named_children, without_spaces};
+use super::{Binds, Definition};
 use crate::{Kind, Lines};
 
 const SCOPES: &[&str] =
     &["function_definition", "lambda", "list_comprehension", "dictionary_comprehension", "generator_expression"];
+
+const SET_UPS: [&str; 4] = ["setup_module", "setup_function", "setUpModule", "pytest_configure"];
 
 pub(super) static GRAMMAR: Grammar = Grammar {
     visit,
@@ -31,7 +33,12 @@ fn visit(walk: &mut Walk, at: At) -> Step {
                 Kind::Class => Kind::Method,
                 _ => Kind::Function,
             };
-            walk.define(at, name, kind).into_iter().for_each(mark_private);
+            let decorators = at.inside(&["decorated_definition"]).filter(|_| at.above(1) == "decorated_definition");
+            let decorators = decorators.map_or("", |all| &walk.source()[all.start_byte()..at.node().start_byte()]);
+            if let Some(function) = walk.define(at, name, kind) {
+                mark_private(function);
+                function.is_set_up = decorators.contains("autouse") || SET_UPS.contains(&function.name.as_str());
+            }
             if is_collected || walk.file_name() == "conftest.py" {
                 fixtures(walk, at);
             }
@@ -45,7 +52,7 @@ fn visit(walk: &mut Walk, at: At) -> Step {
             let name = std::iter::successors(at.child("left"), |node| node.named_child(0)).last();
             walk.define(at, name, Kind::Type);
         }
-        "assignment" if at.above(1) != "assignment" => assignment(walk, at),
+        "assignment" | "augmented_assignment" if at.above(1) != "assignment" => assignment(walk, at),
         "string" if is_docstring(at) => walk.summarise(walk.text_of(at.node()).trim_start_matches(['r', 'u'])),
         "import_statement" | "import_from_statement" => return import(walk, at),
         "future_import_statement" => return walk.imported(at),
@@ -62,8 +69,7 @@ fn mark_private(definition: &mut Definition) {
 fn fixtures(walk: &mut Walk, at: At) {
     for parameter in at.child("parameters").map(named_children).unwrap_or_default() {
         let name = parameter.named_child(0).unwrap_or(parameter);
-        let (owner, path) = (walk.scope(), walk.text_of(name).to_owned());
-        walk.facts.mentions.push(Mention { owner, path, form: Form::Use, line: line_of(name) });
+        walk.mention(walk.text_of(name), line_of(name));
     }
 }
 
@@ -82,7 +88,7 @@ fn assignment(walk: &mut Walk, at: At) {
     while let Some(target) = pending.pop() {
         match target.kind() {
             "identifier" => names.push(target),
-            "attribute" => attribute(walk, target),
+            "attribute" => attribute(walk, target, at.node()),
             kind if kind.contains("pattern") => pending.extend(named_children(target).into_iter().rev()),
             _ => {}
         }
@@ -95,8 +101,9 @@ fn assignment(walk: &mut Walk, at: At) {
     walk.define_each(at, &names, kind).iter_mut().for_each(mark_private);
 }
 
-/// The first `self.name = …` in a class's methods defines a field. Its text stays the method's.
-fn attribute(walk: &mut Walk, target: Node) {
+/// The first `self.name = …` in a class's methods defines a field. Each such statement stays the method's
+/// text, and is the field's setting.
+fn attribute(walk: &mut Walk, target: Node, statement: Node) {
     let [object, name] = ["object", "attribute"].map(|field| target.child_by_field_name(field));
     let (Some(name), Some("self" | "cls"), Kind::Method) =
         (name, object.map(|object| walk.text_of(object)), walk.inside().kind)
@@ -104,11 +111,20 @@ fn attribute(walk: &mut Walk, target: Node) {
         return;
     };
     let (class, text, line) = (walk.inside().parent, walk.text_of(name), line_of(name));
-    if !walk.facts.definitions[class as usize..].iter().any(|other| other.parent == class && other.name == text) {
-        let mut field =
-            Definition { parent: class, ..Definition::new(text, Kind::Field, Lines { start: line, end: line }) };
-        mark_private(&mut field);
-        walk.facts.definitions.push(field);
+    let setting = without_spaces(walk.text_of(statement));
+    match walk.facts.definitions[class as usize..].iter_mut().find(|other| other.parent == class && other.name == text)
+    {
+        Some(field) if field.bytes.is_empty() => field.setting += &setting,
+        Some(_) => {}
+        None => {
+            let mut field = Definition {
+                parent: class,
+                setting,
+                ..Definition::new(text, Kind::Field, Lines { start: line, end: line })
+            };
+            mark_private(&mut field);
+            walk.facts.definitions.push(field);
+        }
     }
 }
 
@@ -134,7 +150,7 @@ fn import(walk: &mut Walk, at: At) -> Step {
     walk.imported(at)
 }
 
-fn role(at: At) -> Role {
+fn role(at: At, _: &str) -> Role {
     match (at.above(1), at.field()) {
         ("keyword_argument", "name") => Role::Labels,
         ("parameters" | "lambda_parameters" | "typed_parameter" | "as_pattern_target", _)

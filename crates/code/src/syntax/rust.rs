@@ -4,7 +4,7 @@ use tree_sitter::{Node, Range};
 
 use super::facts::Submodule;
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, named_children, qualifier};
+use super::walk::{At, Grammar, Step, Walk, line_of, named_children, qualifier, without_spaces};
 use super::{Binds, Definition};
 use crate::Kind;
 
@@ -40,7 +40,13 @@ fn visit(walk: &mut Walk, at: At) -> Step {
             }
             return walk.imported(at);
         }
-        "visibility_modifier" | "inner_attribute_item" | "lifetime" | "label" => return Step::Over,
+        "inner_attribute_item" => {
+            let (scope, setting) = (walk.scope() as usize, setting(&[walk.text_of(at.node())]));
+            walk.facts.definitions[scope].setting += &setting;
+            return Step::Over;
+        }
+        "string_content" if at.above(2) == "token_tree" => return captures(walk, at),
+        "visibility_modifier" | "lifetime" | "label" => return Step::Over,
         "token_tree" if holds_items(walk, at) => return macro_body(walk, at),
         "fn" | "struct" | "enum" | "trait" if at.above(2) == "macro_invocation" && is_at_item_level(walk) => {
             return item_among_tokens(walk, at);
@@ -51,12 +57,41 @@ fn visit(walk: &mut Walk, at: At) -> Step {
     let inherits =
         matches!(walk.inside().kind, Kind::Trait | Kind::Enum | Kind::Variant) || !walk.inside().qualifier.is_empty();
     let is_public = is_public(at) || is_exported || inherits;
-    let (is_test_code, qualifier) = (is_for_tests(walk), trait_of_impl(walk.inside()));
+    let (is_test_code, qualifier, setting) =
+        (is_for_tests(walk), trait_of_impl(walk.inside()), setting(&walk.attributes));
     if let Some(item) = walk.define(at, at.child("name"), kind) {
-        (item.is_public, item.qualifier) = (is_public, qualifier);
+        (item.is_public, item.qualifier, item.setting) = (is_public, qualifier, setting);
         item.is_test_code |= is_test_code;
     }
+    // As in `#[serde(default = "zero")]`.
+    for value in
+        walk.attributes.clone().iter().filter(|one| !one.starts_with("#[cfg(")).flat_map(|one| one.split('=').skip(1))
+    {
+        let mut words = value.trim_start_matches([' ', '"']).split(|c: char| !is_in_name(c) && c != ':');
+        walk.mention(words.next().unwrap_or_default(), line_of(at.node()));
+    }
     Step::Into
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The constants that a format string names, as in `"{LIMIT}"` and `"{:WIDTH$}"`.
+fn captures(walk: &mut Walk, at: At) -> Step {
+    let holes = walk.text_of(at.node()).split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    for name in
+        holes.flat_map(|hole| hole.split(|c| !is_in_name(c))).filter(|name| name.starts_with(char::is_uppercase))
+    {
+        walk.mention(name, line_of(at.node()));
+    }
+    Step::Over
+}
+
+/// The attributes that decide whether something is compiled.
+fn setting(attributes: &[&str]) -> String {
+    let all = attributes.iter().map(|attribute| without_spaces(attribute).replace("#![", "#["));
+    all.filter(|one| one.starts_with("#[cfg(") || one.starts_with("#[cfg_attr(") && one.contains("cfg(")).collect()
 }
 
 fn trait_of_impl(holder: &Definition) -> String {
@@ -78,8 +113,8 @@ fn marks_test(attribute: &str) -> bool {
 }
 
 fn is_for_tests(walk: &Walk) -> bool {
-    let squeezed = walk.attributes.iter().map(|attribute| attribute.split_whitespace().collect::<String>());
-    squeezed.into_iter().any(|attribute| attribute == "#[cfg(test)]" || attribute.starts_with("#[cfg(all(test,"))
+    let setting = setting(&walk.attributes);
+    setting.contains("#[cfg(test)]") || setting.contains("#[cfg(all(test,")
 }
 
 fn is_public(at: At) -> bool {
@@ -98,6 +133,7 @@ fn submodule(walk: &mut Walk, at: At) -> Step {
             name: walk.text_of(name).to_owned(),
             paths: walk.attributes.iter().filter_map(path).collect(),
             has_usual_place: walk.attributes.iter().all(|one| one.contains("cfg_attr") || path(one).is_none()),
+            setting: setting(&walk.attributes),
             is_public: is_public(at),
             is_test_code: walk.inside().is_test_code || is_for_tests(walk),
         });
@@ -118,9 +154,9 @@ fn implementation(walk: &mut Walk, at: At) -> Step {
         let head = text.split('<').next().unwrap_or_default();
         qualifier(&text[head.rfind(':').map_or(0, |colon| colon + 1)..])
     });
-    let is_test_code = is_for_tests(walk);
+    let (is_test_code, setting) = (is_for_tests(walk), setting(&walk.attributes));
     if let Some(item) = walk.define_as(at, path.rsplit(':').next().unwrap_or_default(), Kind::Impl) {
-        item.qualifier = trait_name.unwrap_or_default();
+        (item.qualifier, item.setting) = (trait_name.unwrap_or_default(), setting);
         item.subject = if is_named { path.clone() } else { String::new() };
         item.is_test_code |= is_test_code;
         implemented.into_iter().for_each(|node| walk.extend(node));
@@ -219,7 +255,8 @@ fn item_among_tokens(walk: &mut Walk, at: At) -> Step {
     Step::Into
 }
 
-fn role(at: At) -> Role {
+/// A name in a pattern that begins with a capital is a constant or a variant.
+fn role(at: At, name: &str) -> Role {
     let is_pattern = at.field() == "pattern"
         || at.kind() == "shorthand_field_identifier"
         || at.field().is_empty()
@@ -227,5 +264,5 @@ fn role(at: At) -> Role {
                 at.above(1),
                 "closure_parameters" | "tuple_pattern" | "tuple_struct_pattern" | "mut_pattern" | "reference_pattern"
             );
-    if is_pattern && at.kind() != "type_identifier" { Role::Binds } else { Role::Mentions }
+    if is_pattern && !name.starts_with(char::is_uppercase) { Role::Binds } else { Role::Mentions }
 }

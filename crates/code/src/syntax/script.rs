@@ -151,7 +151,7 @@ fn call(walk: &mut Walk, at: At) -> Step {
     Step::Into
 }
 
-fn role(at: At) -> Role {
+fn role(at: At, _: &str) -> Role {
     match (at.above(1), at.field()) {
         _ if at.kind() == "shorthand_property_identifier_pattern" => Role::Binds,
         (_, "pattern" | "parameter")

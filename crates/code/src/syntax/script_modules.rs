@@ -81,10 +81,13 @@ fn kind_of(value: Node) -> Kind {
     }
 }
 
-/// Reads `name = require("…")` and `{ a, b: c } = require("…")`, and says whether it was one.
-pub(super) fn require(walk: &mut Walk, at: At) -> bool {
-    let call = at.child("value").filter(|value| value.kind() == "call_expression");
-    let is_require = |call: &Node| call.child_by_field_name("function").is_some_and(|f| walk.text_of(f) == "require");
+/// Reads `name = require("…")` and `{ a, b: c } = await import("…")`, and says whether it was one.
+pub(super) fn require<'t>(walk: &mut Walk, at: At<'_, 't>) -> bool {
+    let awaited = |value: Node<'t>| if value.kind() == "await_expression" { value.named_child(0) } else { Some(value) };
+    let call = at.child("value").and_then(awaited).filter(|value| value.kind() == "call_expression");
+    let is_require = |call: &Node| {
+        call.child_by_field_name("function").is_some_and(|f| matches!(walk.text_of(f), "require" | "import"))
+    };
     let argument = call.filter(is_require).and_then(|call| call.child_by_field_name("arguments")?.named_child(0));
     let Some((source, target)) = argument.filter(|argument| argument.kind() == "string").zip(at.child("name")) else {
         return false;

@@ -17,7 +17,7 @@ const DEEPEST_SEARCH: usize = 64;
 
 pub(super) struct Grammar {
     pub visit: fn(&mut Walk, At) -> Step,
-    pub role: fn(At) -> Role,
+    pub role: fn(At, &str) -> Role,
     /// The nodes at whose end a local name lapses.
     pub scopes: &'static [&'static str],
     /// Whether a node with this many named children is part of the definition inside it, as `export` is.
@@ -107,11 +107,15 @@ pub(super) struct Walk<'s> {
     pub import_bytes: Vec<Range<usize>>,
     /// How many macros' bodies the walk is in.
     pub macro_depth: usize,
+    /// In a group of Go's constants, how many there have been and the last value that was written out.
+    pub constants: (usize, &'s str),
     open: Vec<u32>,
     /// Where the names that are being defined begin. They mention nothing.
     defining: FxHashSet<usize>,
     chain: Chain<'s>,
     lead: Option<Lead>,
+    /// In a TypeScript class, a method's decorators stand beside it.
+    decorators: Option<Lead>,
     last_row: Option<usize>,
     is_all_in_doubt: bool,
 }
@@ -128,6 +132,8 @@ impl<'s> Walk<'s> {
             attributes: Vec::new(),
             import_bytes: Vec::new(),
             macro_depth: 0,
+            constants: (0, ""),
+            decorators: None,
             open: vec![0],
             defining: FxHashSet::default(),
             chain: Chain::default(),
@@ -142,12 +148,31 @@ impl<'s> Walk<'s> {
     pub fn finish(mut self) -> Facts {
         self.chain.end(Form::Use, &mut self.facts.mentions);
         self.facts.mentions.sort_unstable();
+        self.share_mentions();
         self.facts.mentions.dedup_by(|a, b| (a.owner, a.form, &a.path) == (b.owner, b.form, &b.path));
         self.facts.mentions.shrink_to_fit();
         for definition in self.facts.definitions.iter_mut().filter(|_| self.is_all_in_doubt) {
             definition.is_in_doubt = true;
         }
         self.facts
+    }
+
+    /// In `a, b = f()`, each name depends on all that the statement mentions.
+    fn share_mentions(&mut self) {
+        let Facts { definitions, mentions, .. } = &mut self.facts;
+        let (mut first, sorted) = (0, mentions.len());
+        for group in definitions.chunk_by(|a, b| a.bytes == b.bytes && a.kind == b.kind && !a.bytes.is_empty()) {
+            let last = first + group.len() as u32 - 1;
+            let own = mentions[..sorted].partition_point(|one| one.owner < last)
+                ..mentions[..sorted].partition_point(|one| one.owner <= last);
+            for (owner, at) in
+                (first..last).take(DEEPEST_SEARCH).flat_map(|owner| own.clone().map(move |at| (owner, at)))
+            {
+                mentions.push(Mention { owner, path: mentions[at].path.clone(), ..mentions[at] });
+            }
+            first = last + 1;
+        }
+        mentions.sort_unstable();
     }
 
     /// It keeps its own stack, since a file may nest as deeply as it likes.
@@ -187,6 +212,13 @@ impl<'s> Walk<'s> {
         }
         let row = node.start_position().row;
         frames[last].lead = self.lead.take().filter(|lead| lead.rows.end + 1 >= row || !self.attributes.is_empty());
+        if At(frames).above(1) == "class_body" {
+            let lead = self.decorators.take().or(frames[last].lead.take());
+            match kind {
+                "decorator" => self.decorators = lead.or(Some(Lead { byte: start, rows: row..row, comment: None })),
+                _ => frames[last].lead = lead,
+            }
+        }
         let (at, grammar) = (At(frames), self.language.grammar());
         let step = (grammar.visit)(self, at);
         self.attributes.clear();
@@ -217,6 +249,9 @@ impl<'s> Walk<'s> {
         let is_comment = kind != "attribute_item";
         if is_comment && self.last_row == Some(row) && self.attributes.is_empty() {
             return;
+        }
+        if text.starts_with("//go:build") {
+            self.facts.definitions[0].setting += text.trim_end();
         }
         if text.starts_with("//!") || text.starts_with("/*!") {
             return self.summarise(text);
@@ -267,7 +302,7 @@ impl<'s> Walk<'s> {
         self.define_each(at, &[name?], kind).last_mut()
     }
 
-    /// The names share the node, and what it mentions counts for the last.
+    /// The names share the node.
     pub fn define_each(&mut self, at: At, names: &[Node], kind: Kind) -> &mut [Definition] {
         let first = self.facts.definitions.len();
         for name in names.iter().filter(|name| !name.byte_range().is_empty()) {
@@ -318,8 +353,13 @@ impl<'s> Walk<'s> {
         }
         self.chain.end(Form::Use, &mut self.facts.mentions);
         // A decorator is met before what it decorates.
-        let Definition { lines, line, .. } = self.facts.definitions[last];
-        let is_ahead = |mention: &&mut Mention| mention.owner == parent && (lines.start..line).contains(&mention.line);
+        let Definition { lines, line, kind, .. } = self.facts.definitions[last];
+        let is_ahead = |mention: &&mut Mention| {
+            mention.owner == parent
+                && mention.form != Form::Extends
+                && (lines.start..=line).contains(&mention.line)
+                && (mention.line < line || kind == Kind::Method)
+        };
         self.facts.mentions.iter_mut().rev().take_while(is_ahead).for_each(|mention| mention.owner = last as u32);
         self.open.push(last as u32);
     }
@@ -343,7 +383,12 @@ impl<'s> Walk<'s> {
     /// The type that `node` names, without its arguments, as a mention's path.
     pub fn type_path(&self, node: Node) -> String {
         let head = self.text_of(node).split(['<', '(', '[']).next().unwrap_or_default();
-        head.split_whitespace().collect::<String>().replace("::", ":").trim_matches([':', '*']).to_owned()
+        without_spaces(head).replace("::", ":").trim_matches([':', '*']).to_owned()
+    }
+
+    /// For a name that stands where no token shows it.
+    pub fn mention(&mut self, path: &str, line: u32) {
+        self.facts.mentions.push(Mention { owner: self.scope(), path: path.replace("::", ":"), form: Form::Use, line });
     }
 
     /// Says that the definition that the walk is in extends or implements `supertype`.
@@ -362,7 +407,11 @@ fn first_line(comment: &str) -> String {
 }
 
 /// Text that can follow `#` in an id, and so stand in a contract's bullet.
-pub(super) fn qualifier(text: &str) -> String {
-    let spelt = text.split_whitespace().collect::<String>().replace(',', "+").replace('(', "[").replace(')', "]");
+pub(crate) fn qualifier(text: &str) -> String {
+    let spelt = without_spaces(text).replace(',', "+").replace('(', "[").replace(')', "]");
     shorten(&spelt, 120).into_owned()
+}
+
+pub(super) fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
 }

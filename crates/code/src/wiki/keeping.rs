@@ -1,9 +1,8 @@
 //! A page is a generated part between two marks, and whatever people write around it. Their text is never lost.
 
-use std::collections::HashSet;
-
 use intentc_base::Hash;
 use serde::Serialize;
+use similar::{Algorithm, capture_diff_slices};
 
 const BEGIN: &str = "<!-- intentc wiki ";
 const VERSION: &str = "1";
@@ -27,9 +26,21 @@ pub struct Page {
     pub text: Option<String>,
 }
 
-/// Of the letters and digits alone, so that a formatter or another line end is no edit.
+/// Spacing and line ends are no edit.
 fn digest(text: &str) -> String {
-    Hash::of_bytes(text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().as_bytes()).short()
+    Hash::of_bytes(text.split_whitespace().collect::<String>().as_bytes()).short()
+}
+
+/// Each run of lines that `edited` has and `generated` lacks, as it stands. What was generated for older code may be
+/// among them, since only its digest is known.
+fn added_lines(generated: &str, edited: &str) -> String {
+    let [old, new] = [generated, edited].map(|text| text.lines().collect::<Vec<_>>());
+    let changes = capture_diff_slices(Algorithm::Patience, &old, &new);
+    let runs = changes
+        .iter()
+        .filter(|change| change.tag() != similar::DiffTag::Equal)
+        .map(|change| new[change.new_range()].join("\n"));
+    runs.filter(|run| !run.trim().is_empty()).map(|run| format!("\n{}\n", run.trim_matches('\n'))).collect()
 }
 
 impl Page {
@@ -55,9 +66,7 @@ impl Page {
             Some(generated) if digest(generated) != recorded => PageState::Stale,
             Some(_) => return Ok(Page { state: PageState::Fresh, text: existing.map(str::to_owned) }),
         };
-        let own: HashSet<String> = generated.into_iter().flat_map(str::lines).map(digest).chain([digest("")]).collect();
-        let written = body.lines().filter(|line| is_edited && !own.contains(&digest(line)));
-        let rescued: String = written.map(|line| format!("\n{line}\n")).collect();
+        let rescued = if is_edited { added_lines(generated.unwrap_or_default(), body) } else { String::new() };
         let after = after.strip_prefix("\r\n").or(after.strip_prefix('\n')).unwrap_or(after);
         let text = [before, &block.unwrap_or_default(), &rescued, after].concat();
         Ok(Page { state, text: Some(text).filter(|text| !text.trim().is_empty()) })

@@ -34,6 +34,8 @@ pub struct Gust { len: u8 }
 impl Display for Gust { fn fmt() {} } impl Debug for Gust { fn fmt() {} } impl Drop for Gust { fn drop() {} }
 ==> src/forgotten.rs
 pub fn lost() {}
+==> tests/parcel.rs
+fn gone() {}
 ";
     check_all(
         &format!("{PARCEL}{code}"),
@@ -50,6 +52,8 @@ pub fn lost() {}
             ("rust-atlas: ust", "no symbol"),
             ("rust-atlas: helper", "no symbol"),
             ("rust-atlas: lost", "no symbol"),
+            ("rust-atlas: parcel::gone", "no symbol"),
+            ("rust-atlas: tests::helper", "parcel::tests::helper"),
             ("rust-atlas: parcel::forgotten::lost", "no symbol"),
             ("rust-atlas: src/forgotten.rs::lost", "no crate's"),
             ("python: parcel::os", "no symbol"),
@@ -71,6 +75,8 @@ fn in_every_language() {
             ("java: shop.Cart.size", "shop.Cart.size#void"),
             ("java: shop.Cart.add", "is ambiguous"),
             ("java: shop.Cart.add#int", "shop.Cart.add#int"),
+            ("java: Cart.add(String, int...)", "shop.Cart.add#String+int..."),
+            ("go: cart.(*Cart).Size()", "example.com/shop/cart.Cart.Size"),
         ],
     );
 }

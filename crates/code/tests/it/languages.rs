@@ -109,6 +109,11 @@ fn python() {
         not references shop.tax.total
         not join (guessed)",
     );
+    for line_end in ["\r\n", "\r"] {
+        let folder = Folder::new(PYTHON);
+        folder.write("src/shop/cart.py", files(PYTHON)["src/shop/cart.py"].replace('\n', line_end));
+        assert_eq!(facts(&folder.graph()), facts(&graph));
+    }
     assert!(graph.symbols.iter().any(|symbol| symbol.name == "Cart" && symbol.summary == "Holds things."));
 }
 

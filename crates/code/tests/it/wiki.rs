@@ -22,8 +22,10 @@ fn what_people_wrote_is_kept() {
     );
     assert_eq!(renew(PINNED, None), (PageState::Orphaned, "Above.\nBelow.\n".to_owned()));
 
-    let (state, text) = renew(&PINNED.replace("# Old\n", "# Old\nInside.\n"), Some("# Old\n"));
-    assert!(state == PageState::Edited && text.ends_with("-->\n\nInside.\nBelow.\n"), "{text}");
+    for written in ["```\nif x {\n}\n```\n", "| ✅ | ❌ |\n"] {
+        let (state, text) = renew(&PINNED.replace("# Old\n", &format!("# Old\n{written}")), Some("# Old\n"));
+        assert!(state == PageState::Edited && text.ends_with(&format!("-->\n\n{written}Below.\n")), "{text}");
+    }
     assert!(renew("Mine.\n", Some("# New\n")).1.ends_with("Mine.\n"));
     for damaged in [PINNED.replace("wiki 1", "wiki 2"), PINNED.replace("wiki ends", "")] {
         assert!(Page::of(Some(&damaged), Some("# New\n")).is_err());

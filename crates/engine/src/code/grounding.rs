@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use intentc_code::link::{Binder, Suggester};
 use intentc_code::{Graph, Kind, Node};
-use intentc_spec::contract::{Grounding, Selector, Symbol};
+use intentc_spec::contract::{Grounding, Selector, Symbol, symbol_providers as providers};
 use intentc_spec::requirement::Requirement;
 
 const SYMBOLS: usize = 3;
@@ -25,7 +25,7 @@ impl<'g> Grounder<'g> {
         let graph = self.binder.graph;
         let tests: Vec<Vec<Node>> = requirement.scenarios.iter().map(|one| self.suggester.tests(one, TESTS)).collect();
         let likeliest: Vec<Node> = tests.iter().filter_map(|tests| tests.first().copied()).collect();
-        let ranked = self.suggester.symbols(requirement, &likeliest, 2 * SYMBOLS);
+        let ranked = self.suggester.symbols(requirement, &[], 2 * SYMBOLS);
         let strong = ranked.iter().filter(|one| one.score >= LEAST_SHARE * ranked[0].score).map(|one| one.node);
         let strong: Vec<Node> = strong.collect();
         let declared = |node: &Node| Symbol {
@@ -66,7 +66,8 @@ fn allowed(graph: &Graph, placed: &[Node]) -> Vec<String> {
     let is_its_test = |module: &&Node| graph[**module].is_test_code && packages.contains(folder_of(**module));
     let tests =
         modules.iter().filter(is_its_test).map(|module| top(*module)).filter(|top| top.to_lowercase().contains("test"));
-    let usual = packages.iter().map(|package| format!("{package}tests/**"));
+    let has_tests_folder = |node: &&Node| [providers::RUST, providers::PYTHON].contains(&graph.provider_of(**node));
+    let usual = placed.iter().filter(has_tests_folder).map(|node| format!("{}tests/**", folder_of(*node)));
     let all: IndexSet<String> = placed.iter().map(|node| top(*node)).chain(tests).chain(usual).collect();
     match all.is_empty() {
         true => vec!["src/**".to_owned(), "tests/**".to_owned()],

@@ -38,6 +38,7 @@ pub struct AffectedRequirement {
 
 fn unversioned() -> Diagnostic {
     Diagnostic::error("bad-base", "a change is measured from a commit, and this is not a git repository")
+        .help("run `git init` and commit; `intentc code impact SYMBOL` needs no history")
 }
 
 impl Workspace {
@@ -60,7 +61,8 @@ impl Workspace {
     fn symbols_named(&self, binder: &Binder, name: &str) -> Result<Vec<Node>> {
         let (graph, path) = (binder.graph, self.name_of_typed(Path::new(name)));
         match graph.files.iter().position(|file| file.path == path) {
-            Some(file) => Ok(graph.nodes_in(file).skip(1).collect()),
+            // Its module would bring in its submodules' files.
+            Some(file) => Ok(graph.nodes_in(file).skip(usize::from(graph.nodes_in(file).count() > 1)).collect()),
             None => Ok(binder.one(name)?),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use intentc_base::{Diagnostic, Diagnostics, Hash, Severity};
 use intentc_code::Target;
 use intentc_code::link::{Suggester, Suggestion};
-use intentc_spec::contract::{Contract, lint};
+use intentc_spec::contract::{Contract, Symbol, lint};
 use intentc_spec::governance::{ContractState, Record, Subject};
 use intentc_spec::units::{UnitStatus, WorkUnit, work_units};
 use intentc_spec::{ContractId, Corpus, RequirementId};
@@ -108,12 +108,38 @@ impl Workspace {
                 });
             }
         }
+        faults.extend(unguarded(&corpus, &survey));
         faults.extend(graph.warnings.iter().cloned());
         let (place, graph_fingerprint) = (self.private_folder()?.join(FILE), graph.fingerprint);
         let document = json!({ "version": VERSION, "graph_fingerprint": graph_fingerprint, "entries": entries, "unbound": unbound });
         files::write(&place, &format!("{document:#}\n"))?;
         Ok(Linked { file: self.name_of(&place), graph_fingerprint, entries, unbound, suggestions, faults })
     }
+}
+
+/// A forbidden symbol that is not there was misspelt, or has been removed against the ban.
+fn unguarded(corpus: &Corpus, survey: &Survey) -> Vec<Diagnostic> {
+    let is_live =
+        |contract: &&Contract| !matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn);
+    let missing = |contract: &Contract| -> Vec<Diagnostic> {
+        let is_own = |symbol: &&Symbol| {
+            contract
+                .source
+                .text()
+                .get(symbol.span.start..symbol.span.end)
+                .is_some_and(|text| text.contains(&symbol.path))
+        };
+        let fault =
+            |symbol: &Symbol| Some(survey.bind(symbol, None).err()?.at(symbol.span).in_source(&contract.source));
+        contract
+            .forbidden_symbols
+            .iter()
+            .filter(is_own)
+            .filter_map(fault)
+            .filter(|fault| fault.code == "symbol-missing")
+            .collect()
+    };
+    corpus.contracts.contracts.values().filter(is_live).flat_map(missing).collect()
 }
 
 /// The symbols of an archived contract are free to change, so one that is gone only warns.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use intentc_base::{Diagnostic, Diagnostics, quoted_list};
 use intentc_code::Target;
 use intentc_code::link::{Binder, Claim, Collision, collisions};
-use intentc_spec::contract::Contract;
+use intentc_spec::contract::{Contract, Symbol};
 use intentc_spec::governance::ContractState;
 use intentc_spec::plan::{Edge, EdgeKind, WorkPlan};
 use intentc_spec::{ContractId, Corpus};
@@ -20,6 +20,8 @@ pub struct CodePlan {
     /// By work unit.
     pub targets: BTreeMap<String, Vec<Target>>,
     pub collisions: Vec<Collision>,
+    #[serde(skip)]
+    unbound: Diagnostics,
 }
 
 impl CodePlan {
@@ -29,7 +31,7 @@ impl CodePlan {
             Diagnostic::warning("scope-collision", format!("{units} are in one batch, and may each change {places}"))
                 .help("do them one after the other, or give their contracts symbols or paths that do not meet")
         };
-        self.collisions.iter().map(warning).collect()
+        self.unbound.iter().cloned().chain(self.collisions.iter().map(warning)).collect()
     }
 }
 
@@ -47,6 +49,18 @@ impl Workspace {
                 plan.edges.push(Edge { from: unit.id.clone(), kind: EdgeKind::Binds, to: target.node_id.clone() });
                 code.targets.entry(unit.id.clone()).or_default().push(target);
             }
+        }
+        let is_live = |contract: &&Contract| {
+            !matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn)
+        };
+        for contract in corpus.contracts.contracts.values().filter(is_live) {
+            let gap = |symbol: &Symbol| {
+                let binder = binder.as_ref()?;
+                let fault = binder.explain(symbol, &binder.bind(symbol).err()?, None);
+                let warning = Diagnostic::warning(&fault.code, &fault.message).help("`intentc link` says more");
+                Some(warning.at(symbol.span).in_source(&contract.source))
+            };
+            code.unbound.extend(contract.symbols.iter().filter_map(gap));
         }
         let units: BTreeMap<_, &str> =
             plan.work_units.iter().map(|unit| (&unit.requirement, unit.id.as_str())).collect();

@@ -10,7 +10,7 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::{bound_symbols, bound_tests, distinct};
-use crate::{Result, Workspace, files};
+use crate::{Error, Result, Workspace, files};
 
 #[derive(Debug, Serialize)]
 pub struct WikiPage {
@@ -31,6 +31,10 @@ impl Workspace {
     /// Unless it `writes`, it changes nothing.
     pub fn wiki(&self, writes: bool) -> Result<WikiReport> {
         let (corpus, graph) = (self.corpus(), self.code_graph()?);
+        // Its pages would be taken for those of code that is gone.
+        if let Some(failure) = graph.warnings.iter().find(|warning| warning.code == "provider-failed") {
+            return Err(Error::environment(Diagnostic::error("provider-failed", &failure.message)));
+        }
         let binder = Binder::new(&graph);
         let subjects = corpus.knowledge.requirements.values().map(|requirement: &Requirement| {
             let contracts = || corpus.contracts_of(&requirement.id);

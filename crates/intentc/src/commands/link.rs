@@ -45,7 +45,8 @@ impl Args {
             lines.extend(indented(table(rows)));
         }
         lines.push(format!("Wrote {} to {}", counted(linked.entries.len(), "binding"), linked.file));
-        let advice = linked.suggestions.iter().any(|unit| !unit.targets.is_empty()).then(|| {
+        let has_offers = linked.suggestions.iter().any(|unit| !unit.targets.is_empty());
+        let advice = (has_offers && !linked.faults.has_errors()).then(|| {
             "To accept a suggestion, put its line under `### Symbols` in the contract's Boundaries, then `intentc contract accept FILE`".to_owned()
         });
         let reply = Reply::new(if linked.faults.has_errors() { Exit::Refused } else { Exit::Done });

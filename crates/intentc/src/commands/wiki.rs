@@ -18,8 +18,12 @@ impl Args {
         let report = super::workspace()?.wiki(!self.check)?;
         let behind: Vec<_> = report.pages.iter().filter(|page| page.state != PageState::Fresh).collect();
         let listed = behind.iter().filter(|page| self.check || page.state != PageState::Missing);
-        let rows =
-            table(listed.map(|page| [json!(page.state).as_str().unwrap_or_default().to_owned(), page.file.clone()]));
+        let rows = table(listed.map(|page| {
+            [
+                format!("{}{}", if self.check { "" } else { "was " }, json!(page.state).as_str().unwrap_or_default()),
+                page.file.clone(),
+            ]
+        }));
         let (pages, folder) = (counted(behind.len(), "page"), report.folder);
         let conclusion = match (behind.is_empty(), self.check) {
             (true, _) => format!("Up to date: {} in {folder}", counted(report.pages.len(), "page")),

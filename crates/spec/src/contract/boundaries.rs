@@ -1,6 +1,6 @@
 //! What a contract's constraints and boundaries enforce: allowed and forbidden paths, banned text and symbols.
 
-use intentc_base::{Diagnostic, Diagnostics};
+use intentc_base::{Diagnostic, Diagnostics, Span};
 
 use super::banned::{self, Banned, Setting};
 use super::body::{Body, Part};
@@ -125,6 +125,7 @@ pub struct Boundaries {
     pub symbols: Vec<Symbol>,
     pub allowed_symbols: Vec<Symbol>,
     pub forbidden_symbols: Vec<Symbol>,
+    pub labels: Vec<(String, Span)>,
 }
 
 pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
@@ -142,6 +143,8 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
         let is_bullet_at = |at: Option<usize>| {
             at.and_then(|at| body.items.get(at)).is_some_and(|(of, item)| of == part && item.form == Form::Bullet)
         };
+        let label = symbols::label(own).filter(|_| matches!(part, Part::Allowed | Part::Forbidden | Part::MustNot));
+        boundaries.labels.extend(label.map(|label| (label.to_owned(), item.span)));
         let outcome = match part {
             Part::Must | Part::MustNot | Part::Decided | Part::Allowed | Part::Forbidden if is_line_ratio(own) => {
                 Err(Diagnostic::error("rule-not-enforced", "intentc does not enforce `line ratio`")
@@ -156,10 +159,12 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
                 )
                 .help("put paths under `### Allowed Changes` or `### Forbidden`"))
             }
-            Part::Allowed if let Some(read) = symbols::bounding(own, item.span) => {
+            Part::Allowed if let Some(read) = symbols::bounding(own, true, item.span) => {
                 read.map(|symbol| boundaries.allowed_symbols.push(symbol))
             }
-            Part::Forbidden | Part::MustNot if let Some(read) = symbols::bounding(own, item.span) => {
+            Part::Forbidden | Part::MustNot | Part::Must
+                if let Some(read) = forbidden_symbol(*part, &led, item.span) =>
+            {
                 read.map(|symbol| boundaries.forbidden_symbols.push(symbol))
             }
             Part::Allowed => boundaries.allow(own),
@@ -169,7 +174,8 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
                 warning.map_or(Ok(()), Err)
             }),
             Part::Must | Part::Decided => boundaries.prohibit(*part, &led, &led),
-            Part::MustNot | Part::Forbidden => boundaries.prohibit(*part, own, &led),
+            Part::Forbidden => symbols::refuse_bare(&led).and_then(|()| boundaries.prohibit(*part, own, &led)),
+            Part::MustNot => boundaries.prohibit(*part, own, &led),
             Part::Intent | Part::Decisions | Part::OutOfScope
                 if !banned::fragments(own, Setting::Elsewhere).is_empty() =>
             {
@@ -203,14 +209,16 @@ fn is_subheading(item: &Item, follows_bullet: bool) -> bool {
     (is_label || is_prose) && (follows_bullet || mentions(&item.text, NEGATIONS))
 }
 
-/// The paths in "Do not modify `a` or `b`", and whether the words before them hold a negation and a change.
-fn after_opening(mut text: &str) -> (PathList, bool) {
-    let whole = text;
-    // A folder may be called `code` or `files`.
-    let alone = path_list::read(text);
-    if alone.paths.len() == 1 && alone.paths[0].is_ascii() && alone.rest.is_empty() {
-        return (alone, false);
-    }
+fn forbidden_symbol(part: Part, text: &str, span: Span) -> Option<Result<Symbol, Diagnostic>> {
+    let (opening, rest) = split_opening(text);
+    let is_about_change = mentions(opening, CHANGES) && !mentions(opening, &["add", "write", "create"]);
+    let is_prohibition = part != Part::Must || is_about_change && mentions(opening, NEGATIONS);
+    symbols::bounding(rest, is_about_change, span).filter(|_| is_prohibition)
+}
+
+/// Words such as "Do not modify the", and what follows them.
+fn split_opening(whole: &str) -> (&str, &str) {
+    let mut text = whole;
     loop {
         text = text.trim_start();
         let bare =
@@ -230,7 +238,17 @@ fn after_opening(mut text: &str) -> (PathList, bool) {
             None => break,
         }
     }
-    let opening = &whole[..whole.len() - text.len()];
+    whole.split_at(whole.len() - text.len())
+}
+
+/// The paths in "Do not modify `a` or `b`", and whether the words before them hold a negation and a change.
+fn after_opening(text: &str) -> (PathList, bool) {
+    // A folder may be called `code` or `files`.
+    let alone = path_list::read(text);
+    if alone.paths.len() == 1 && alone.paths[0].is_ascii() && alone.rest.is_empty() {
+        return (alone, false);
+    }
+    let (opening, text) = split_opening(text);
     let mut list = path_list::read(text);
     // In a sentence, a plain word is a path only if it is marked as one.
     if !opening.is_empty() && !text.starts_with('`') && !list.paths.iter().any(|path| is_clearly_path(path)) {
@@ -335,6 +353,10 @@ impl Boundaries {
             _ if names_path(unread) && (mentions(own, CHANGES) || !is_enforced && unread.contains("/*")) => (
                 "a path here is part of a sentence, so changes to it are not checked",
                 "to forbid it, give it a bullet of its own under `### Forbidden`",
+            ),
+            _ if !is_enforced && own.contains("::") && mentions(own, CHANGES) => (
+                "a symbol here is part of a sentence, so changes to it are not checked",
+                "to forbid it, write `- rust-atlas: SYMBOL` under `### Forbidden`",
             ),
             _ if !is_enforced && is_prohibition && banned::seems_a_ban(own) => {
                 ("this is prose, so it bans no text", "to ban it from all source files, write: Do not use `…`")

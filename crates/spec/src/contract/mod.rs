@@ -46,6 +46,8 @@ pub struct Contract {
     /// Its own and its ancestors'.
     pub forbidden: PathSet,
     pub forbidden_symbols: Vec<Symbol>,
+    /// The word before a colon, in each bullet of what it allows and forbids.
+    pub labels: Vec<(String, Span)>,
     /// What it is about. They must exist, and bound nothing.
     pub symbols: Vec<Symbol>,
     /// Its own and its ancestors'.

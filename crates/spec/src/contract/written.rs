@@ -94,6 +94,7 @@ impl Written {
             symbols: boundaries.symbols,
             allowed_symbols: boundaries.allowed_symbols,
             forbidden_symbols: boundaries.forbidden_symbols,
+            labels: boundaries.labels,
 
             banned: boundaries.banned,
             allowed_bullets: bullets(Part::Allowed),

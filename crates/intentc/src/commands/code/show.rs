@@ -29,7 +29,10 @@ impl Args {
             [edge.kind.to_string(), one_line(&graph[other].id, 400), edge.provenance.to_string(), place]
         };
         let uses = table(leaving.iter().map(|edge| row(edge, edge.to)));
-        let users = table(arriving.iter().map(|edge| row(edge, edge.from)));
+        let mut users = table(arriving.iter().map(|edge| row(edge, edge.from)));
+        // A property's getter and setter have the same users.
+        users.sort();
+        users.dedup();
         for (heading, rows) in
             [("It uses", uses), ("It is used by", users)].into_iter().filter(|(_, rows)| !rows.is_empty())
         {

@@ -49,4 +49,10 @@ fn a_forbidden_symbol_may_not_change_in_an_allowed_file() {
 fn a_forbidden_symbol_that_names_nothing_guards_nothing() {
     let parcel = bounded("- src/**\n### Forbidden\n- rust-atlas: parcel::fees\n");
     assert_names(&parcel.fails("there is no symbol `parcel::fees`"), "did you mean `parcel::fee`");
+    assert_names(&parcel.json(1, &["link"]), "parcel::fees");
+
+    parcel.write("src/cart.py", "def total(): pass\n");
+    parcel.edit(CONTRACT, "rust-atlas: parcel::fees", "Do not change `cart.total`");
+    parcel.try_to_accept();
+    parcel.fails("write `- python: cart.total`");
 }

@@ -64,6 +64,7 @@ fn a_vanished_symbol_suggests_its_new_name() {
     assert_names(&parcel.json(1, &["link"]), "it seems to be `parcel::admits` now");
     assert!(!parcel.read(BINDINGS).contains("parcel::accepts"));
     assert_eq!(each(&parcel.json(0, &["code", "impact"])["requirements"], "id"), "REQ-WEIGHT");
+    assert!(codes(&parcel.json(0, &["plan"])).contains("symbol-missing"));
     parcel.commit();
     parcel.fails("it seems to be `parcel::admits` now");
     assert_eq!(parcel.axes("REQ-WEIGHT"), "accepted active honored");
@@ -77,7 +78,10 @@ fn a_provider_is_part_of_the_policy_and_binds_nothing_when_it_fails() {
     parcel.try_to_accept();
     assert_names(&parcel.json(1, &["link"]), "the provider `ruby` gave nothing");
     assert_eq!(codes(&parcel.json(4, &["code", "build"])), "provider-failed");
+    assert_eq!(codes(&parcel.json(4, &["wiki"])), "provider-failed");
     assert_names(&parcel.fails("symbols-unavailable"), "policy-not-accepted");
+    parcel.edit(CONTRACT, "### Symbols", "### Forbidden");
+    assert_names(&parcel.json(1, &["link"]), "cannot bound a change");
 }
 
 #[test]

@@ -42,6 +42,12 @@ fn a_fault_is_named_at_its_line() {
         (path, "- src/**\n### Forbidden\n- rust-atlass: parcel::gone", "unknown-provider", 11),
         (path, "- src/**\n### Forbidden\n- rust-atlas: parcel::a, parcel::b", "bad-symbol", 11),
         (path, "- rust-atlas: parcel::*", "bad-symbol", 9),
+        (path, "- src/**\n### Forbidden\n- rust: `parcel::a` and `parcel::b`", "bad-symbol", 11),
+        (path, "- src/**\n### Forbidden\n- Do not change `parcel::a` or `parcel::b`", "bad-symbol", 11),
+        (path, "- src/**\n### Forbidden\n- python: cart.P, cart.Q", "bad-symbol", 11),
+        (path, "- src/**\n### Forbidden\n- python: cart.R must not change", "bad-symbol", 11),
+        (path, "- src/**\n### Forbidden\n- `parcel::b`", "bad-symbol", 11),
+        (path, "- src/**\n### Symbols\n- rust: parcel::k (main), parcel::b", "bad-symbol", 11),
         (path, "- src/**\n### Symbols\n- rust-atlas: `parcel::a`, `parcel::b`", "bad-symbol", 11),
         (path, "- src/**\n## Constraints\n- line ratio <= 3", "rule-not-enforced", 11),
     ];
@@ -188,5 +194,25 @@ fn a_real_workspace_opens_with_its_counts() {
         ];
         assert_eq!(found, [5, 7, 8, 9, 10].map(|column| row[column].parse::<usize>().unwrap()), "{}", row[1]);
         assert!(contract.allowed.patterns().len() >= contract.allowed_bullets, "{}", row[1]);
+    }
+}
+
+#[test]
+fn a_symbol_is_read_however_it_is_typed() {
+    for bullet in [
+        "rust-atlas: parcel::a",
+        "**Rust**: **parcel::a**",
+        "`rust-atlas: parcel::a`",
+        "rust-atlas: `parcel::a` (the limit)",
+        "rust-atlas: parcel::a.",
+        "rust-atlas: parcel::a # the limit",
+        "Do not modify `parcel::a`",
+        "Do not change rust-atlas: parcel::a",
+    ] {
+        let read =
+            read(&[("specs/task.spec.md", &edited("- src/**", &format!("- src/**\n### Forbidden\n- {bullet}")))]);
+        assert!(read.diagnostics.is_empty(), "{bullet}: {}", read.diagnostics);
+        let symbols = serde_json::json!(read.contracts[0].forbidden_symbols);
+        assert_eq!(symbols, serde_json::json!([{"provider": "rust-atlas", "path": "parcel::a"}]), "{bullet}");
     }
 }
