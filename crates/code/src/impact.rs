@@ -12,7 +12,7 @@ pub struct Impact<'g> {
     pub graph: &'g Graph,
     /// Each affected symbol, with the one through which the change reaches it; nearest first.
     pub reached: Vec<(Node, Option<Node>)>,
-    known: FxHashMap<Node, Option<Node>>,
+    known: FxHashSet<Node>,
     /// The symbols that changed, or hold one that did.
     altered: FxHashSet<Node>,
     holding: FxHashSet<Node>,
@@ -88,8 +88,7 @@ impl<'g> Impact<'g> {
         let mut impact = Impact { graph, reached, known, holding, altered: altered.into_iter().collect() };
         let mut waiting: VecDeque<(Node, Option<Node>)> = seeds.into_iter().map(|seed| (seed, None)).collect();
         while let Some((node, through)) = waiting.pop_front() {
-            if !impact.known.contains_key(&node) {
-                impact.known.insert(node, through);
+            if impact.known.insert(node) {
                 impact.reached.push((node, through));
                 impact.holding.extend(graph.holders(node).filter(|_| !graph[node].is_test_code));
                 waiting.extend(dependents(graph, node).into_iter().map(|next| (next, Some(node))));
@@ -99,7 +98,7 @@ impl<'g> Impact<'g> {
     }
 
     pub fn reaches(&self, node: Node) -> bool {
-        self.known.contains_key(&node)
+        self.known.contains(&node)
     }
 
     /// Whether it is affected, or something inside it is that is not a test.

@@ -2,6 +2,7 @@
 
 mod bind;
 mod collisions;
+mod explain;
 mod region;
 mod successor;
 mod suggest;

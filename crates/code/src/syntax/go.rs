@@ -1,8 +1,10 @@
 //! Go's declarations and imports.
 
 use super::Binds;
+use super::at::At;
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, without_spaces};
+use super::spelling::without_spaces;
+use super::walk::{Grammar, Step, Walk};
 use crate::Kind;
 
 pub(super) static GRAMMAR: Grammar = Grammar {

@@ -3,8 +3,10 @@
 use tree_sitter::Node;
 
 use super::Binds;
+use super::at::{At, named_children};
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, named_children, qualifier};
+use super::spelling::qualifier;
+use super::walk::{Grammar, Step, Walk};
 use crate::Kind;
 
 pub(super) static GRAMMAR: Grammar = Grammar {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::walk::{At, Grammar, line_of};
+use super::at::{At, line_of};
+use super::walk::Grammar;
 use super::{Form, Mention};
 
 /// A longer chain is cut here, and goes on as one on an unknown value.

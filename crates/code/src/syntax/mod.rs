@@ -1,5 +1,6 @@
 //! What one file says, read with tree-sitter and with no other file in view.
 
+mod at;
 mod facts;
 mod go;
 mod java;
@@ -9,14 +10,15 @@ mod python;
 mod rust;
 mod script;
 mod script_modules;
+mod spelling;
 mod walk;
 
 use std::borrow::Cow;
 
 pub(crate) use facts::{Binds, Definition, Facts, Form, Import, Mention};
 pub(crate) use own_text::{OwnText, own_texts};
+pub(crate) use spelling::qualifier;
 use tree_sitter::{Parser, Range, Tree};
-pub(crate) use walk::qualifier;
 use walk::{Grammar, Walk};
 
 use intentc_spec::contract::symbol_providers as providers;

@@ -2,8 +2,10 @@
 
 use tree_sitter::Node;
 
+use super::at::{At, line_of, named_children};
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, line_of, named_children, without_spaces};
+use super::spelling::without_spaces;
+use super::walk::{Grammar, Step, Walk};
 use super::{Binds, Definition};
 use crate::{Kind, Lines};
 

@@ -2,9 +2,11 @@
 
 use tree_sitter::{Node, Range};
 
+use super::at::{At, line_of, named_children};
 use super::facts::Submodule;
 use super::mentions::Role;
-use super::walk::{At, Grammar, Step, Walk, line_of, named_children, qualifier, without_spaces};
+use super::spelling::{qualifier, without_spaces};
+use super::walk::{Grammar, Step, Walk};
 use super::{Binds, Definition};
 use crate::Kind;
 
@@ -211,7 +213,7 @@ fn holds_items(walk: &Walk, at: At) -> bool {
 /// A macro is not expanded, but one that is given plain items is taken to put them there.
 fn macro_body(walk: &mut Walk, at: At) -> Step {
     let node = at.node();
-    let (Some(open), Some(close)) = (node.child(0), node.child(node.child_count().saturating_sub(1) as u32)) else {
+    let (Some(open), Some(close)) = (node.child(0), node.child(node.child_count().saturating_sub(1))) else {
         return Step::Into;
     };
     let inside = Range {

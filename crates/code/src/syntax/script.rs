@@ -2,9 +2,10 @@
 
 use tree_sitter::Node;
 
+use super::at::{At, named_children};
 use super::mentions::Role;
 use super::script_modules as modules;
-use super::walk::{At, Grammar, Step, Walk, named_children};
+use super::walk::{Grammar, Step, Walk};
 use crate::Kind;
 
 const FUNCTIONS: &[&str] = &["arrow_function", "function_expression", "generator_function"];

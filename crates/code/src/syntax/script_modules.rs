@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use super::Binds;
-use super::walk::{At, Step, Walk, named_children};
+use super::at::{At, named_children};
+use super::walk::{Step, Walk};
 use crate::Kind;
 
 const DEFAULT: &str = "default";

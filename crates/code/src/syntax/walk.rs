@@ -6,14 +6,16 @@ use intentc_base::shorten;
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree};
 
+use super::at::{At, Frame, Lead, line_of};
 use super::mentions::{Chain, Role};
+use super::spelling::{first_line, without_spaces};
 use super::{Binds, Definition, Facts, Form, Import, Language, Mention};
 use crate::{Kind, Lines};
 
 /// Anything nested more deeply is part of what holds it, so that paths stay short.
 const DEEPEST_DEFINITION: usize = 32;
-/// How far above a name its scope is looked for.
-const DEEPEST_SEARCH: usize = 64;
+/// How many names of one statement get its mentions.
+const MOST_SHARERS: usize = 64;
 
 pub(super) struct Grammar {
     pub visit: fn(&mut Walk, At) -> Step,
@@ -28,72 +30,6 @@ pub(super) struct Grammar {
 pub(super) enum Step {
     Into,
     Over,
-}
-
-pub(super) struct Frame<'t> {
-    node: Node<'t>,
-    kind: &'t str,
-    /// Only a name's is looked up.
-    field: Option<&'t str>,
-    lead: Option<Lead>,
-}
-
-/// The comments and attributes just before a node.
-#[derive(Clone)]
-struct Lead {
-    byte: usize,
-    rows: Range<usize>,
-    comment: Option<Range<usize>>,
-}
-
-/// A node, with those above it.
-#[derive(Clone, Copy)]
-pub(super) struct At<'a, 't>(&'a [Frame<'t>]);
-
-impl<'t> At<'_, 't> {
-    fn frame(&self, up: usize) -> Option<&Frame<'t>> {
-        self.0.iter().rev().nth(up)
-    }
-
-    pub fn node(&self) -> Node<'t> {
-        self.0[self.0.len() - 1].node
-    }
-
-    pub fn kind(&self) -> &'t str {
-        self.above(0)
-    }
-
-    /// The kind of the node that is `up` levels above.
-    pub fn above(&self, up: usize) -> &'t str {
-        self.frame(up).map_or("", |frame| frame.kind)
-    }
-
-    pub fn field(&self) -> &'t str {
-        self.frame(0).and_then(|frame| frame.field).unwrap_or_default()
-    }
-
-    pub fn child(&self, field: &str) -> Option<Node<'t>> {
-        self.node().child_by_field_name(field)
-    }
-
-    pub fn children(&self, field: &str) -> Vec<Node<'t>> {
-        let node = self.node();
-        node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).collect()
-    }
-
-    /// The nearest node above that is of one of these kinds.
-    pub fn inside(&self, kinds: &[&str]) -> Option<Node<'t>> {
-        let mut above = self.0.iter().rev().skip(1).take(DEEPEST_SEARCH);
-        above.find(|frame| kinds.contains(&frame.kind)).map(|frame| frame.node)
-    }
-}
-
-pub(super) fn named_children<'t>(node: Node<'t>) -> Vec<Node<'t>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
-}
-
-pub(super) fn line_of(node: Node) -> u32 {
-    node.start_position().row as u32 + 1
 }
 
 pub(super) struct Walk<'s> {
@@ -165,8 +101,7 @@ impl<'s> Walk<'s> {
             let last = first + group.len() as u32 - 1;
             let own = mentions[..sorted].partition_point(|one| one.owner < last)
                 ..mentions[..sorted].partition_point(|one| one.owner <= last);
-            for (owner, at) in
-                (first..last).take(DEEPEST_SEARCH).flat_map(|owner| own.clone().map(move |at| (owner, at)))
+            for (owner, at) in (first..last).take(MOST_SHARERS).flat_map(|owner| own.clone().map(move |at| (owner, at)))
             {
                 mentions.push(Mention { owner, path: mentions[at].path.clone(), ..mentions[at] });
             }
@@ -396,22 +331,4 @@ impl<'s> Walk<'s> {
         let (owner, path) = (self.scope(), self.type_path(supertype));
         self.facts.mentions.push(Mention { owner, path, form: Form::Extends, line: line_of(supertype) });
     }
-}
-
-fn first_line(comment: &str) -> String {
-    let is_mark = |c: char| c.is_whitespace() || "/*!#\"'".contains(c);
-    let mut lines = comment.lines().map(|line| line.trim_start_matches(is_mark).trim_end());
-    let line = lines.find(|line| !line.is_empty()).unwrap_or_default();
-    let line = ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line);
-    shorten(line.trim_end(), 160).into_owned()
-}
-
-/// Text that can follow `#` in an id, and so stand in a contract's bullet.
-pub(crate) fn qualifier(text: &str) -> String {
-    let spelt = without_spaces(text).replace(',', "+").replace('(', "[").replace(')', "]");
-    shorten(&spelt, 120).into_owned()
-}
-
-pub(super) fn without_spaces(text: &str) -> String {
-    text.split_whitespace().collect()
 }
