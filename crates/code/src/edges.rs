@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::scopes::{Scopes, is_own_type};
 use crate::syntax::{Form, Language, Mention};
@@ -17,6 +17,8 @@ struct Linker<'a, 's> {
     symbols: &'a [Symbol],
     /// Methods and macros, which are named without a path. Each list is in the order of the files.
     namesakes: FxHashMap<(Language, &'s str), Vec<Node>>,
+    /// For each Rust package, itself and all that it depends on, however indirectly.
+    dependencies: Vec<FxHashSet<usize>>,
 }
 
 /// It also marks the symbols whose uses no edge may show.
@@ -28,7 +30,8 @@ pub(crate) fn from_syntax(scopes: &Scopes, symbols: &mut [Symbol]) -> Vec<Edge> 
     for node in namesakes.values().filter(|nodes| nodes.len() > MOST_NAMESAKES).flatten() {
         symbols[node.place()].is_used_unseen = true;
     }
-    let linker = Linker { scopes, symbols, namesakes };
+    let dependencies = (0..scopes.layout.packages.len()).map(|package| scopes.layout.crates_below(package)).collect();
+    let linker = Linker { scopes, symbols, namesakes, dependencies };
     let of_file = |file: usize| {
         let mentions = scopes.sources.files[file].facts.mentions.iter().filter(|mention| mention.form != Form::Extends);
         let mut edges = Vec::new();
@@ -112,7 +115,16 @@ impl Linker<'_, '_> {
         let mut circles = ["", package, &scopes.sources.files[file].path].into_iter().map(under);
         let few = circles.find(|nodes| nodes.len() <= MOST_NAMESAKES).unwrap_or_default();
         let is_test_code = |node: Node| self.symbols[node.place()].is_test_code;
-        few.iter().copied().filter(|to| is_test_code(from) || !is_test_code(*to)).collect()
+        let package_of = |node: Node| scopes.layout.places[scopes.file(node)].package;
+        let is_in_reach = |to: Node| match (package_of(from).zip(package_of(to)), scopes.language(from)) {
+            // A private method is seen only in its module and below.
+            (_, Language::Rust) if !self.symbols[to.place()].is_public && scopes.kind(to) == Kind::Method => {
+                scopes.outwards(from).any(|holder| holder == scopes.module_of(to))
+            }
+            (Some((from, to)), Language::Rust) => self.dependencies[from].contains(&to),
+            _ => true,
+        };
+        few.iter().copied().filter(|to| (is_test_code(from) || !is_test_code(*to)) && is_in_reach(*to)).collect()
     }
 
     fn implementations(&self) -> Vec<Edge> {

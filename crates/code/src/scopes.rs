@@ -89,7 +89,7 @@ impl<'s> Scopes<'s> {
         }
     }
 
-    fn outwards(&self, node: Node) -> impl Iterator<Item = Node> {
+    pub fn outwards(&self, node: Node) -> impl Iterator<Item = Node> {
         std::iter::successors(Some(node), |node| self.parent(*node))
     }
 
@@ -259,7 +259,7 @@ impl<'s> Scopes<'s> {
         })
     }
 
-    fn module_of(&self, node: Node) -> Node {
+    pub fn module_of(&self, node: Node) -> Node {
         self.outwards(node).find(|node| self.kind(*node) == Kind::Module).unwrap_or(node)
     }
 

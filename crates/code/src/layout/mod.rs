@@ -11,7 +11,7 @@ mod tsconfig;
 use std::collections::BTreeMap;
 
 use intentc_base::{Diagnostic, Diagnostics, Source};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Package;
 use crate::sources::{Sources, as_warning};
@@ -165,6 +165,18 @@ impl Layout {
 
     fn package_for(&self, language: Language, path: &str) -> Option<usize> {
         outwards(split(path).0).find_map(|folder| self.folders.get(&(language, folder.to_owned())).copied())
+    }
+
+    /// The Rust package, and those of the workspace that it depends on, however indirectly.
+    pub fn crates_below(&self, package: usize) -> FxHashSet<usize> {
+        let (mut found, mut waiting) = (FxHashSet::default(), vec![package]);
+        while let Some(package) = waiting.pop() {
+            let roots =
+                self.crates.get(&package).filter(|_| !found.contains(&package)).into_iter().flat_map(BTreeMap::values);
+            waiting.extend(roots.filter_map(|root| self.places[*root].package));
+            found.insert(package);
+        }
+        found
     }
 
     /// Of the files with that module path, one in the same package as `from` if there is one.

@@ -7,7 +7,7 @@ use super::facts::Submodule;
 use super::mentions::Role;
 use super::spelling::{qualifier, without_spaces};
 use super::walk::{Grammar, Step, Walk};
-use super::{Binds, Definition};
+use super::{Binds, Definition, Facts};
 use crate::Kind;
 
 const DEEPEST_MACRO: usize = 4;
@@ -267,4 +267,17 @@ fn role(at: At, name: &str) -> Role {
                 "closure_parameters" | "tuple_pattern" | "tuple_struct_pattern" | "mut_pattern" | "reference_pattern"
             );
     if is_pattern && !name.starts_with(char::is_uppercase) { Role::Binds } else { Role::Mentions }
+}
+
+/// The grammar refuses a few forms that are valid, such as a variable called `union`. If syn accepts every function that
+/// has an error in it, there is none.
+pub(super) fn clear_doubts(facts: &mut Facts, text: &str) {
+    let is_valid = |function: &Definition| {
+        text.get(function.bytes.start as usize..function.bytes.end as usize)
+            .is_some_and(|text| syn::parse_str::<syn::Item>(text).is_ok())
+    };
+    if facts.definitions.iter().filter(|one| one.is_in_doubt && one.kind.is_callable()).all(is_valid) {
+        facts.definitions.iter_mut().for_each(|definition| definition.is_in_doubt = false);
+        facts.broken_at = None;
+    }
 }

@@ -2,12 +2,15 @@
 
 use intentc_base::shorten;
 
-pub(super) fn first_line(comment: &str) -> String {
-    let is_mark = |c: char| c.is_whitespace() || "/*!#\"'".contains(c);
-    let mut lines = comment.lines().map(|line| line.trim_start_matches(is_mark).trim_end());
-    let line = lines.find(|line| !line.is_empty()).unwrap_or_default();
-    let line = ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line);
-    shorten(line.trim_end(), 160).into_owned()
+pub(super) fn first_sentence(comment: &str) -> String {
+    let bare = |line: &'_ str| -> String {
+        let line = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!#\"'".contains(c)).trim_end();
+        ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line).trim_end().to_owned()
+    };
+    let lines = comment.lines().map(bare).skip_while(String::is_empty);
+    let paragraph =
+        lines.take_while(|line| !line.is_empty() && !line.starts_with('@')).take(4).collect::<Vec<_>>().join(" ");
+    shorten(paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end(), 240).into_owned()
 }
 
 /// Text that can follow `#` in an id, and so stand in a contract's bullet.

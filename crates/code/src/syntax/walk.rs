@@ -8,12 +8,14 @@ use tree_sitter::{Node, Tree};
 
 use super::at::{At, Frame, Lead, line_of};
 use super::mentions::{Chain, Role};
-use super::spelling::{first_line, without_spaces};
+use super::spelling::{first_sentence, without_spaces};
 use super::{Binds, Definition, Facts, Form, Import, Language, Mention};
 use crate::{Kind, Lines};
 
 /// Anything nested more deeply is part of what holds it, so that paths stay short.
 const DEEPEST_DEFINITION: usize = 32;
+/// A second parser is asked only about code that nests less than this, since it recurses.
+const DEEPEST_TO_ASK: usize = 160;
 /// How many names of one statement get its mentions.
 const MOST_SHARERS: usize = 64;
 
@@ -54,6 +56,8 @@ pub(super) struct Walk<'s> {
     decorators: Option<Lead>,
     last_row: Option<usize>,
     is_all_in_doubt: bool,
+    /// The most that the file may nest, counting each token that an error covers as a level.
+    depth: usize,
 }
 
 impl<'s> Walk<'s> {
@@ -76,6 +80,7 @@ impl<'s> Walk<'s> {
             lead: None,
             last_row: None,
             is_all_in_doubt: false,
+            depth: 0,
         };
         walk.through(tree);
         walk
@@ -87,8 +92,10 @@ impl<'s> Walk<'s> {
         self.share_mentions();
         self.facts.mentions.dedup_by(|a, b| (a.owner, a.form, &a.path) == (b.owner, b.form, &b.path));
         self.facts.mentions.shrink_to_fit();
-        for definition in self.facts.definitions.iter_mut().filter(|_| self.is_all_in_doubt) {
-            definition.is_in_doubt = true;
+        if self.is_all_in_doubt {
+            self.facts.definitions.iter_mut().for_each(|definition| definition.is_in_doubt = true);
+        } else if self.language == Language::Rust && self.facts.broken_at.is_some() && self.depth < DEEPEST_TO_ASK {
+            super::rust::clear_doubts(&mut self.facts, self.text);
         }
         self.facts
     }
@@ -138,8 +145,11 @@ impl<'s> Walk<'s> {
         while self.open.len() > 1 && self.inside().bytes.end as usize <= start {
             self.open.pop();
         }
-        if is_broken && (node.is_error() || node.is_missing()) {
-            self.note_error(node);
+        if is_broken {
+            self.depth = self.depth.max(frames.len() + if node.is_error() { node.descendant_count() } else { 0 });
+            if node.is_error() || node.is_missing() {
+                self.note_error(node);
+            }
         }
         if kind.ends_with("comment") || kind == "attribute_item" {
             self.add_to_lead(node, kind);
@@ -189,24 +199,29 @@ impl<'s> Walk<'s> {
             self.facts.definitions[0].setting += text.trim_end();
         }
         if text.starts_with("//!") || text.starts_with("/*!") {
-            return self.summarise(text);
+            let following = self.text[node.start_byte()..].split_inclusive('\n').take(8);
+            let length: usize = following.take_while(|line| line.trim_start().starts_with("//!")).map(str::len).sum();
+            return self.summarise(&self.text[node.start_byte()..][..length.max(text.len())]);
         }
         let last_row = row + text.trim_end().matches('\n').count();
         let earlier = self.lead.take().filter(|lead| lead.rows.end + 1 >= row || !self.attributes.is_empty());
         let mut lead = earlier.unwrap_or(Lead { byte: node.start_byte(), rows: row..row, comment: None });
         lead.rows.end = last_row;
         match is_comment {
-            true => _ = lead.comment.get_or_insert(node.byte_range()),
+            true if self.attributes.is_empty() || lead.comment.is_none() => {
+                lead.comment.get_or_insert(node.byte_range()).end = node.end_byte()
+            }
+            true => {}
             false => self.attributes.push(text),
         }
         self.lead = Some(lead);
     }
 
-    /// Takes the first line of a comment or a docstring as the summary of the definition that the walk is in.
+    /// Takes the first sentence of a comment or a docstring as the summary of the definition that the walk is in.
     pub fn summarise(&mut self, text: &str) {
         let at = self.scope() as usize;
         if self.facts.definitions[at].summary.is_empty() {
-            self.facts.definitions[at].summary = first_line(text);
+            self.facts.definitions[at].summary = first_sentence(text);
         }
     }
 
@@ -275,7 +290,7 @@ impl<'s> Walk<'s> {
             parent: self.scope(),
             bytes: lead.map_or(node.start_byte(), |lead| lead.byte) as u32..node.end_byte() as u32,
             line,
-            summary: comment.map(first_line).unwrap_or_default(),
+            summary: comment.map(first_sentence).unwrap_or_default(),
             is_test_code: self.inside().is_test_code || matches!(kind, Kind::Test | Kind::Suite),
             ..Definition::new(&shorten(name, 200), kind, lines)
         });

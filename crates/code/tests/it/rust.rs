@@ -115,7 +115,8 @@ edition.workspace = true
 [dependencies]
 scale.workspace = true
 ==> a/src/lib.rs
-fn f() { scale::weigh(); }
+fn f() { scale::weigh().up().hidden(); }
+impl A { pub fn down(&self) {} }
 ==> b/Cargo.toml
 [package]
 name = "b-lib"
@@ -123,11 +124,15 @@ name = "b-lib"
 name = "bee"
 path = "code/root.rs"
 ==> b/code/root.rs
-pub fn weigh() { a::f() }
+pub fn weigh() { a::f().down() }
+impl B { pub fn up(&self) {} fn hidden(&self) {} }
 "#,
     );
     let graph = folder.graph();
-    check(&graph, "a::f calls bee::weigh (inferred)\nnot calls a::f");
+    check(
+        &graph,
+        "a::f calls bee::weigh (inferred)\na::f calls bee::B::up (guessed)\nnot calls a::\nnot calls bee::B::hidden",
+    );
     let owners: Vec<&str> =
         graph.files.iter().map(|file| graph.package_of(file.module).unwrap().name.as_str()).collect();
     assert_eq!(owners, ["a", "b-lib"]);
@@ -148,4 +153,13 @@ fn targets_are_those_that_cargo_finds() {
     let graph = folder.graph();
     let ours = graph.symbols.iter().map(|symbol| symbol.path().to_owned()).filter(|path| !path.ends_with(".rs"));
     assert_eq!((ours.collect::<BTreeSet<_>>(), theirs.len()), (theirs.clone(), 6));
+}
+
+#[test]
+fn valid_code_that_the_grammar_lacks_is_no_warning() {
+    let code = "==> src/lib.rs\n/// Weighs a\n/// parcel. Twice.\nfn f() { let S { #[cfg(x)] a, b } = s; match t { (union @ T(_), _) => {} } }\n";
+    let graph = parcel(code);
+    assert_eq!((graph.warnings.len(), graph.symbols[1].summary.as_str()), (0, "Weighs a parcel."));
+    assert_eq!(parcel(&code.replace("= s;", "= ;")).warnings.len(), 1);
+    assert_eq!(parcel(&code.replace("= s;", &format!("= {}s;", "!".repeat(50_000)))).warnings.len(), 1);
 }
