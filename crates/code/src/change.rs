@@ -23,8 +23,8 @@ pub struct Change<'g> {
     pub opaque: Vec<String>,
     /// Symbols that have not changed, and whose names lead elsewhere because of a change in another file.
     pub(crate) diverted: Vec<Node>,
-    texts_now: Texts,
-    texts_before: Texts,
+    pub(crate) texts_now: Texts,
+    pub(crate) texts_before: Texts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ fn texts<'a>(graph: &Graph, paths: &[&'a str], text_of: impl Fn(usize, &'a str) 
 }
 
 /// What decides a symbol's meaning from outside its text: its own setting, and those of all that it is written inside.
-fn settings(graph: &Graph, node: Node) -> impl Iterator<Item = &str> {
+pub(crate) fn settings(graph: &Graph, node: Node) -> impl Iterator<Item = &str> {
     let own = |node: Node| {
         let declared =
             Some(&graph.layout.places[graph[node].file].setting).filter(|_| graph.file_of(node).module == node);

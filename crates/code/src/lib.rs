@@ -12,11 +12,13 @@ pub mod link;
 mod naming;
 mod outside;
 mod rebinding;
+mod rewind;
 mod scip;
 mod scopes;
 mod settings;
 mod sources;
 mod syntax;
+mod test_body;
 pub mod wiki;
 
 pub use assemble::Project;
@@ -25,4 +27,6 @@ pub use graph::{
     Capability, Edge, EdgeKind, File, Graph, Kind, Lines, Node, Package, Provenance, Provider, Symbol, Target,
 };
 pub use impact::Impact;
+pub use rewind::Changed;
 pub use settings::{OutsideProvider, Settings};
+pub use test_body::Bodies;

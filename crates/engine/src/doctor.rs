@@ -107,11 +107,15 @@ impl Workspace {
             Some(_) => (Health::Ok, "a repository".to_owned()),
             None => (Health::Absent, "no repository, so boundaries cannot be checked; run `git init`".to_owned()),
         });
-        let providers = self.providers().into_iter().map(|provider| {
+        let adapters = self.config.verify.adapters();
+        let providers = self.providers().0.into_iter().map(|provider| {
+            let help = || adapters.get(provider.id()).and_then(|adapter| adapter.install.clone());
             let found = match provider.detect() {
                 Ok(tools) => Ok((Health::Ok, tools.lines().next().unwrap_or_default().to_owned())),
                 Err(why) if !self.config.verify.required.contains(provider.id()) => Ok((Health::Absent, why)),
-                Err(why) => Err(Error::environment(Diagnostic::error("tool-unavailable", why))),
+                Err(why) => {
+                    Err(help().into_iter().fold(Diagnostic::error("tool-unavailable", why), Diagnostic::help).into())
+                }
             };
             checkup(provider.id(), found)
         });

@@ -34,7 +34,7 @@ impl From<Diagnostics> for Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
-        if diagnostic.code == "git-failed" {
+        if ["git-failed", "tool-unavailable", "unwritable"].contains(&diagnostic.code.as_str()) {
             Error::environment(diagnostic)
         } else {
             Diagnostics::from(diagnostic).into()

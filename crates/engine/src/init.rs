@@ -6,6 +6,8 @@ use intentc_base::Diagnostic;
 use intentc_ir::Extension;
 use intentc_tools::BackendConfig;
 use intentc_tools::shop::{self, Shop};
+use intentc_verify::propose_policy;
+use intentc_verify::tree::{self, Repository};
 
 use crate::{Result, Workspace, config, files, vocabulary};
 
@@ -17,19 +19,32 @@ pub enum Example {
 const CONFIG: &str = "# The root of an intentc workspace.\nversion = 1\n";
 const SHOP_BACKEND: &str = "\n[backends.shop]\nkind = \"shop\"\ndatabase = \"shop.db\"\n";
 
-/// Gives the files that it made or added to.
-pub fn init(folder: &Path, example: Option<Example>) -> Result<Vec<String>> {
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Initialised {
+    /// The files that it made or added to.
+    pub written: Vec<String>,
+    /// A policy for the tools that the project uses, if it had none and the default does not serve. It is written only
+    /// into a new `intentc.toml`.
+    pub proposal: Option<String>,
+}
+
+pub fn init(folder: &Path, example: Option<Example>) -> Result<Initialised> {
+    let is_new = !folder.join(config::FILE).exists();
+    let has_policy = !is_new && !Workspace::find(folder)?.config.verify.is_default();
+    // The proposal is a convenience, and a folder that cannot be listed still becomes a workspace.
+    let paths = || tree::list(folder, Repository::find(folder).ok()?.as_ref()).ok();
+    let proposal = (!has_policy && example.is_none()).then(|| propose_policy(folder, &paths()?)).flatten();
     let mut written = Vec::new();
-    if !folder.join(config::FILE).exists() {
-        files::write(&folder.join(config::FILE), CONFIG)?;
+    if is_new {
+        let policy = proposal.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
+        files::write(&folder.join(config::FILE), &format!("{CONFIG}{policy}"))?;
         written.push(config::FILE.to_owned());
     }
-    let workspace = Workspace::find(folder)?;
     if example == Some(Example::Shop) {
-        add_shop(&workspace, &mut written)?;
+        add_shop(&Workspace::find(folder)?, &mut written)?;
     }
     written.dedup();
-    Ok(written)
+    Ok(Initialised { written, proposal })
 }
 
 fn add_shop(workspace: &Workspace, written: &mut Vec<String>) -> Result<()> {

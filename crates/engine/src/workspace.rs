@@ -17,6 +17,8 @@ use crate::{Parser, Result, files};
 
 pub struct Workspace {
     pub(crate) root: PathBuf,
+    /// Where its store and its cache are: `root`, unless that is a checkout of intentc's own.
+    pub(crate) home: PathBuf,
     pub(crate) config: Config,
     pub(crate) backends: Backends,
     pub(crate) model: RefCell<Option<EmbeddedModel>>,
@@ -47,6 +49,7 @@ impl Workspace {
     pub(crate) fn new(root: &Path, config: Config) -> Workspace {
         Workspace {
             root: root.to_owned(),
+            home: root.to_owned(),
             backends: Backends::new(root, &config.backends),
             config,
             model: RefCell::default(),
@@ -58,6 +61,11 @@ impl Workspace {
         }
     }
 
+    /// Another checkout of this workspace, under this one's configuration.
+    pub(crate) fn visiting(&self, root: &Path) -> Workspace {
+        Workspace { home: self.home.clone(), ..Workspace::new(root, self.config.clone()) }
+    }
+
     /// Reads a file by its path from the root.
     pub(crate) fn read(&self, path: &str) -> Result<Source> {
         files::read_as(&self.root.join(path), path)
@@ -65,7 +73,7 @@ impl Workspace {
 
     /// `.intentc`, which keeps itself out of version control.
     pub(crate) fn private_folder(&self) -> Result<PathBuf> {
-        let folder = self.root.join(".intentc");
+        let folder = self.home.join(".intentc");
         if !folder.join(".gitignore").exists() {
             files::write(&folder.join(".gitignore"), "*\n")?;
         }
@@ -83,6 +91,13 @@ impl Workspace {
 
     pub(crate) fn repository(&self) -> Result<Option<&Repository>> {
         Ok(once(&self.repository, || Ok(Repository::find(&self.root)?))?.as_ref())
+    }
+
+    /// The repository and its HEAD, for `what` cannot do without them.
+    pub(crate) fn history(&self, what: &str) -> Result<(&Repository, &str)> {
+        let found = self.repository()?.and_then(|repository| Some((repository, repository.head()?)));
+        let message = format!("{what} needs a git repository with a commit");
+        Ok(found.ok_or_else(|| Diagnostic::error("bad-base", message).help("run `git init`, and commit"))?)
     }
 
     /// The name under which approvals and answers are recorded.

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use intentc_base::{Diagnostic, Diagnostics, printable};
 use intentc_engine::{Error, ErrorKind};
+use intentc_verify::Conclusion;
 use serde_json::{Map, Value, json};
 
 use crate::Format;
@@ -16,6 +17,17 @@ pub enum Exit {
     Usage = 2,
     Waiting = 3,
     Environment = 4,
+}
+
+impl From<Conclusion> for Exit {
+    fn from(conclusion: Conclusion) -> Exit {
+        match conclusion {
+            Conclusion::Passed => Exit::Done,
+            Conclusion::Waiting => Exit::Waiting,
+            Conclusion::Unavailable => Exit::Environment,
+            Conclusion::Failed => Exit::Refused,
+        }
+    }
 }
 
 pub struct Reply {

@@ -4,6 +4,7 @@ mod group;
 mod watch;
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -20,11 +21,14 @@ pub struct Program {
     input: Option<Vec<u8>>,
     timeout: Option<Duration>,
     output_limit: usize,
+    log: Option<File>,
+    ends_group: bool,
 }
 
 impl Program {
     pub fn new(executable: impl AsRef<OsStr>) -> Program {
-        Program { command: Command::new(executable), input: None, timeout: None, output_limit: usize::MAX }
+        let command = Command::new(executable);
+        Program { command, input: None, timeout: None, output_limit: usize::MAX, log: None, ends_group: false }
     }
 
     /// Adds to the arguments.
@@ -65,17 +69,32 @@ impl Program {
         self
     }
 
-    /// Waits for the program. Passing a limit ends its whole process group; what it leaves running when it exits by
-    /// itself is left alone.
+    /// Both streams go straight to the file, with no limit, and are not kept.
+    pub fn logged(mut self, file: File) -> Program {
+        self.log = Some(file);
+        self
+    }
+
+    /// What it leaves running in its process group ends with it.
+    pub fn leaving_nothing(mut self) -> Program {
+        self.ends_group = true;
+        self
+    }
+
+    /// Waits for the program. Passing a limit ends its whole process group.
     pub fn run(mut self) -> Result<Finished, NotStarted> {
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        if let Some(log) = self.log.take() {
+            let errors = log.try_clone().map_err(|cause| self.not_started(cause))?;
+            self.command.stdout(log).stderr(errors);
+        }
         let mut group = Group::start(&mut self.command).map_err(|cause| self.not_started(cause))?;
         if let Some((mut pipe, input)) = group.leader.stdin.take().zip(self.input) {
             // A program is free not to read its input, so a failed write is no fault.
             std::thread::spawn(move || pipe.write_all(&input));
         }
-        Ok(watch::until_end(group, self.timeout, self.output_limit))
+        Ok(watch::until_end(group, self.timeout, self.output_limit, self.ends_group))
     }
 
     fn not_started(&self, cause: io::Error) -> NotStarted {

@@ -38,7 +38,7 @@ impl Stream {
     }
 }
 
-pub(crate) fn until_end(mut group: Group, timeout: Option<Duration>, limit: usize) -> Finished {
+pub(crate) fn until_end(mut group: Group, timeout: Option<Duration>, limit: usize, ends_group: bool) -> Finished {
     let mut streams = [Stream::new(group.leader.stdout.take()), Stream::new(group.leader.stderr.take())];
     let mut deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let mut exited = false;
@@ -61,7 +61,7 @@ pub(crate) fn until_end(mut group: Group, timeout: Option<Duration>, limit: usiz
             break None;
         }
     };
-    if cut_short.is_some() {
+    if cut_short.is_some() || ends_group {
         group.kill();
     }
     let own_ending = group.reap();

@@ -1,6 +1,7 @@
 //! What a workspace remembers, in one SQLite file: objects, approvals, runs and their journals.
 
 mod approvals;
+mod attempts;
 mod evidence;
 mod journal;
 mod lock;
@@ -20,7 +21,7 @@ pub use lock::RunLock;
 pub use objects::SubmissionRow;
 pub use runs::{RunId, RunRow, RunStatus};
 
-const SCHEMAS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const SCHEMAS: [&str; 3] = [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 
 pub struct Store {
     connection: Connection,

@@ -44,6 +44,13 @@ impl Store {
         Ok(serde_json::from_str(&body)?)
     }
 
+    /// An object of this kind whose hash begins with the hexadecimal `prefix`.
+    pub fn find<T: DeserializeOwned>(&self, kind: &str, prefix: &str) -> Stored<Option<T>> {
+        let sql = "SELECT body FROM objects WHERE hash BETWEEN ? AND ? AND kind = ? LIMIT 1";
+        let bodies: Vec<String> = self.rows(sql, [prefix, &format!("{prefix}g"), kind], |row| row.get(0))?;
+        Ok(bodies.first().map(|body| serde_json::from_str(body)).transpose()?)
+    }
+
     pub fn add_submission(&self, row: &SubmissionRow) -> Stored<()> {
         let [intent, plan, proposal] =
             [row.intent, row.plan, row.proposal].map(|hash| hash.map(|hash| hash.to_string()));

@@ -120,7 +120,10 @@ impl Deriving<'_> {
             .filter(|verdict| verdict.state.is_accepted())
             .collect();
         let checks = || accepted.iter().flat_map(|verdict| &verdict.checks);
-        let tests = || checks().filter(|check| check.kind == CheckKind::Scenario || check.reviewed.is_some());
+        let is_of_scenario = |check: &Check| check.asks.as_ref().is_some_and(|question| question.scenario.is_some());
+        let tests = || {
+            checks().filter(|check| matches!(check.kind, CheckKind::Scenario | CheckKind::Pin) || is_of_scenario(check))
+        };
 
         let mut reasons: Vec<String> = standing.fault.iter().map(|fault| fault.message.clone()).collect();
         let liveness = match standing.governance {
@@ -133,7 +136,7 @@ impl Deriving<'_> {
                 reasons.extend(
                     tests().filter(|check| check.blocks()).map(|check| format!("{}: {}", check.name, check.summary)),
                 );
-                match tests().any(|check| check.outcome == Verdict::Fail) {
+                match tests().any(|check| check.outcome == Verdict::Fail && check.kind != CheckKind::Pin) {
                     true => Liveness::Violated,
                     false if reasons.is_empty() => Liveness::Honored,
                     false => Liveness::Unproven,

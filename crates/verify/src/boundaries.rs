@@ -7,6 +7,7 @@ use intentc_spec::contract::{Contract, Contracts, Level, PathSet};
 use intentc_spec::governance::Subject;
 use intentc_spec::requirement::Knowledge;
 
+use crate::harness::how;
 use crate::providers::{Evidence, Finding, Outcome};
 use crate::tree::{Files, differences};
 use crate::{Policy, Scope, SymbolBounds};
@@ -63,19 +64,7 @@ impl Scope<'_> {
                 &|path| free.covering(path).is_some() || is_source(path),
                 symbols,
             )?;
-            let how = if !before.contains_key(*path) {
-                "added"
-            } else if now.contains_key(*path) {
-                "changed"
-            } else {
-                "removed"
-            };
-            Some(Finding {
-                message: format!("{path} was {how}, and {cause}"),
-                file: Some((*path).to_owned()),
-                line: None,
-                column: None,
-            })
+            Some(Finding::in_file(path, format!("{path} was {}, and {cause}", how(path, before, now))))
         };
         let mut findings: Vec<Finding> = judged.iter().filter_map(finding).collect();
         if let Some(symbols) = symbols {
@@ -94,8 +83,32 @@ impl Scope<'_> {
             "the change goes outside the boundaries: {}",
             quoted_list(findings.iter().flat_map(|finding| &finding.file).collect::<IndexSet<_>>())
         );
-        let help = "undo that, or allow the path in the contract and accept it again; if it came in with a merge, use `--base REF`";
+        let help = "undo that, or allow the path in the contract and accept it again; if it came in with a merge, use `--base REF`, and add `--no-contract` for a fix that is under none";
         Evidence { findings, help: Some(help.to_owned()), ..Evidence::new(Outcome::Fail, summary) }
+    }
+
+    /// Whether all of the file may change.
+    pub fn permits(&self, path: &str) -> bool {
+        let (Ok(free), Ok(forbidden)) = (Policy::paths(&self.policy.free), Policy::paths(&self.policy.forbidden))
+        else {
+            return false;
+        };
+        let is_free = |path: &str| free.covering(path).is_some();
+        !is_guarded(path)
+            && forbidden.covering(path).is_none()
+            && self
+                .contracts
+                .iter()
+                .all(|contract| self.objection(contract, path, &forbidden, &is_free, None).is_none())
+    }
+
+    pub(crate) fn judge_forbidden(&self, before: &Files, now: &Files) -> Evidence {
+        let mut changed = differences(before, now);
+        changed.retain(|path| !is_guarded(path) && !self.permits(path));
+        match changed.is_empty() {
+            true => Evidence::new(Outcome::Pass, "nothing that the policy forbids has changed"),
+            false => Evidence::new(Outcome::Fail, format!("the policy forbids changes to {}", quoted_list(changed))),
+        }
     }
 
     fn objection(

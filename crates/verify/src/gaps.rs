@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use intentc_base::{Diagnostic, Diagnostics, Hash, nearest};
 use intentc_spec::Corpus;
 use intentc_spec::contract::Contract;
-use intentc_spec::governance::{ContractState, Record, Subject};
+use intentc_spec::governance::{ContractState, Record};
 use intentc_spec::requirement::{Requirement, Status};
 
+use crate::Scope;
 use crate::scope::is_wanted;
-use crate::{CONFIG_FILE, Scope};
 
 impl Scope<'_> {
     /// `named` are the contracts that were asked for, if any were.
@@ -56,7 +56,6 @@ impl Scope<'_> {
                 .filter_map(|parent| self.unsupported_parent(parent)),
         );
         gaps.extend(self.contracts.iter().flat_map(|contract| self.outdated(contract)));
-        gaps.extend(self.unaccepted_policy());
         gaps
     }
 
@@ -127,18 +126,6 @@ impl Scope<'_> {
             ))
         };
         changed.map(warning).collect()
-    }
-
-    fn unaccepted_policy(&self) -> Option<Diagnostic> {
-        let is_accepted = match self.corpus.records.get(&Subject::Policy).and_then(Record::acceptance) {
-            Some(entry) => entry.names(self.policy.hash()),
-            None => self.policy.is_default(),
-        };
-        let fault = Diagnostic::error(
-            "policy-not-accepted",
-            format!("nobody has accepted [verify] and [code] in {CONFIG_FILE} as they are now"),
-        );
-        (!is_accepted).then(|| fault.help(format!("read it, then `intentc contract accept {CONFIG_FILE}`")))
     }
 
     /// Why the requirement's contracts, even if they pass, do not prove it.

@@ -23,7 +23,7 @@ pub enum Gate {
         provider: String,
     },
     Test {
-        provider: String,
+        runners: Vec<String>,
         test: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         package: Option<String>,
@@ -43,6 +43,18 @@ pub enum Gate {
         fragment: String,
         rule: String,
     },
+    /// What the policy forbids, where there is no contract whose boundaries would say so.
+    Forbidden {
+        base: Hash,
+    },
+    /// `bound` covers the base and every contract in force.
+    Harness {
+        bound: Hash,
+    },
+    Regressions {
+        runner: String,
+        base: Hash,
+    },
 }
 
 pub fn vocabulary() -> Vocabulary {
@@ -56,19 +68,29 @@ impl Gate {
         serde_json::from_value(json!({ "op": op, "args": args })).ok()
     }
 
-    /// The gate that builds what this one runs.
-    pub(crate) fn build(&self) -> Option<Gate> {
-        if let Gate::Test { provider, .. } = self { Some(Gate::Provider { provider: provider.clone() }) } else { None }
+    /// The gates that build what this one runs.
+    pub(crate) fn builds(&self) -> impl Iterator<Item = Gate> {
+        self.runners().iter().map(|runner| Gate::Provider { provider: runner.clone() })
+    }
+
+    pub fn runners(&self) -> &[String] {
+        match self {
+            Gate::Test { runners, .. } => runners,
+            Gate::Regressions { runner, .. } => std::slice::from_ref(runner),
+            _ => &[],
+        }
     }
 }
 
+/// A name of one word might be a keyword.
 fn label(provider: &str) -> String {
-    provider.replace(|c: char| !c.is_alphanumeric(), "_")
+    if provider.contains('-') { provider.replace('-', "_") } else { format!("{provider}_") }
 }
 
 /// One step for each different gate. A test comes after its provider's build.
 pub fn lower(gates: impl IntoIterator<Item = Gate>) -> Intent {
-    let gates: IndexSet<Gate> = gates.into_iter().flat_map(|gate| gate.build().into_iter().chain([gate])).collect();
+    let gates: IndexSet<Gate> =
+        gates.into_iter().flat_map(|gate| gate.builds().collect::<Vec<_>>().into_iter().chain([gate])).collect();
     let step = |gate: &Gate| {
         let call = json!(gate);
         let args = call["args"]
@@ -79,8 +101,7 @@ pub fn lower(gates: impl IntoIterator<Item = Gate>) -> Intent {
         let step = Step::new(call["op"].as_str().unwrap_or_default(), args);
         match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => step.labelled(&label(provider)),
-            Gate::Test { provider, .. } => Step { after: vec![label(provider).into()], ..step },
-            _ => step,
+            _ => Step { after: gate.runners().iter().map(|runner| label(runner).into()).collect(), ..step },
         }
     };
     Intent { inputs: Vec::new(), steps: gates.iter().map(step).collect() }

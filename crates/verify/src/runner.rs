@@ -1,11 +1,10 @@
 //! The backend of the built-in vocabulary: it runs a gate and gives its evidence.
 
 use std::collections::HashSet;
-use std::path::Path;
-use std::sync::Arc;
+use std::sync::Mutex;
 
 use intentc_base::{Diagnostic, decode};
-use intentc_code::Kind;
+use intentc_code::{Bodies, Kind};
 use intentc_run::{Backend, Call, Failure};
 use intentc_spec::contract::{Banned, Contract, Selector, Symbol};
 use intentc_spec::governance::Base;
@@ -13,20 +12,21 @@ use intentc_spec::requirement::Knowledge;
 use intentc_spec::{ContractId, intake};
 use serde_json::{Value, json};
 
-use crate::providers::{Evidence, Finding, Outcome, Provider, Task};
+use crate::providers::{Evidence, Finding, Outcome, Providers, Site, Task};
 use crate::tree::{Files, Repository};
-use crate::{Gate, Scope, Survey, SymbolBounds, is_guarded};
+use crate::{Gate, Scope, Survey, SymbolBounds, is_guarded, regressions, run_test};
 
 /// How many places a banned fragment is reported at.
 const MAX_FINDINGS: usize = 100;
 
 pub struct GateRunner<'a> {
-    pub root: &'a Path,
+    pub site: &'a Site,
     pub scope: &'a Scope<'a>,
-    pub providers: &'a [Arc<dyn Provider>],
+    pub providers: &'a Providers,
     pub repository: Option<&'a Repository>,
     pub files: &'a Files,
     pub survey: &'a Survey<'a>,
+    pub bodies: Mutex<Bodies<'a>>,
 }
 
 impl Backend for GateRunner<'_> {
@@ -34,30 +34,58 @@ impl Backend for GateRunner<'_> {
         let gate = Gate::of_call(call.op, call.args)
             .ok_or_else(|| Failure::refused(format!("`{}` is not a gate", call.op)))?;
         Ok(json!(match gate {
-            Gate::Provider { provider } | Gate::Advisory { provider } => self.provide(&provider, &Task::Whole),
-            Gate::Test { provider, test, package } => self.test(&provider, &Selector { test, package }),
+            Gate::Provider { provider } | Gate::Advisory { provider } => self.providers.run(&provider, &Task::Whole),
+            Gate::Test { runners, test, package } => self.test(&runners, &Selector { test, package }),
             Gate::Symbol { contract, provider, symbol } => {
                 self.symbol(&contract, &Symbol { provider, path: symbol, span: Default::default() })
             }
             Gate::Boundaries { contract, .. } => self.boundaries(&contract),
             Gate::BannedText { fragment, rule } => self.search(&Banned { fragment, rule }),
+            branch => self.of_branch(&branch).unwrap_or_else(|fault| Evidence::new(Outcome::Error, &fault.message)),
         }))
     }
 }
 
 impl GateRunner<'_> {
-    fn provide(&self, id: &str, task: &Task) -> Evidence {
-        match self.providers.iter().find(|provider| provider.id() == id) {
-            Some(provider) => provider.run(task),
-            None => Evidence::new(Outcome::Unavailable, format!("there is no provider `{id}`")),
+    /// Tells each runner which tests the `gates` will ask it for.
+    pub fn announce(&self, gates: &[Gate]) {
+        for provider in &self.providers.0 {
+            let own = gates.iter().filter(|gate| gate.runners().iter().any(|runner| runner == provider.id()));
+            let selector = |gate: &Gate| match gate {
+                Gate::Test { test, package, .. } => Some(Selector { test: test.clone(), package: package.clone() }),
+                _ => None,
+            };
+            provider.plan(own.map(selector).collect::<Option<Vec<_>>>().as_deref(), &self.survey.binder.graph.packages);
         }
     }
 
-    fn test(&self, provider: &str, selector: &Selector) -> Evidence {
-        let (evidence, binder) = (self.provide(provider, &Task::Test(selector)), &self.survey.binder);
-        match binder.tests(selector)[..] {
-            [test] if evidence.test.is_some() => Evidence { targets: vec![binder.graph.target(test)], ..evidence },
-            _ => evidence,
+    fn test(&self, runners: &[String], selector: &Selector) -> Evidence {
+        let binder = &self.survey.binder;
+        let (evidence, tests) = (run_test(self.providers, binder, runners, selector), binder.tests(selector));
+        let content = self.bodies.lock().unwrap_or_else(std::sync::PoisonError::into_inner).hash(&tests);
+        match tests[..] {
+            [test] if evidence.test.is_some() => {
+                Evidence { targets: vec![binder.graph.target(test)], content, ..evidence }
+            }
+            _ => Evidence { content, ..evidence },
+        }
+    }
+
+    fn of_branch(&self, gate: &Gate) -> Result<Evidence, Diagnostic> {
+        let lost = || Diagnostic::error("bad-base", "the base cannot be read");
+        let (repository, base) = self.repository.zip(self.scope.base.as_ref()).ok_or_else(lost)?;
+        let before = || repository.files_at(base)?.ok_or_else(lost);
+        match gate {
+            Gate::Regressions { runner, .. } => {
+                let commit = base.commit.as_deref().ok_or_else(lost)?;
+                let at_base = || regressions::verdicts_at(repository, commit, self.site, self.scope.policy, runner);
+                Ok(regressions::judge(self.providers, runner, at_base).unwrap_or_else(|stopped| *stopped))
+            }
+            Gate::Forbidden { .. } => Ok(self.scope.judge_forbidden(&before()?, self.files)),
+            _ => {
+                let change = self.survey.change_since(base)?.ok_or_else(lost)?;
+                self.scope.judge_harness(repository, &self.site.root, &before()?, self.files, &change)
+            }
         }
     }
 
@@ -146,7 +174,7 @@ impl GateRunner<'_> {
     fn can_be_imported(&self, path: &str) -> bool {
         let is_document =
             [".md", ".markdown", ".txt", ".yaml", ".yml"].iter().any(|suffix| path.to_lowercase().ends_with(suffix));
-        let source = std::fs::read(self.root.join(path))
+        let source = std::fs::read(self.site.root.join(path))
             .ok()
             .filter(|_| is_document)
             .and_then(|bytes| decode(path, &bytes).ok());
@@ -158,7 +186,7 @@ impl GateRunner<'_> {
             self.files.keys().filter(|path| Banned::searches(path) && !is_guarded(path)).collect();
         let mut findings = Vec::new();
         for path in &paths {
-            let bytes = match std::fs::read(self.root.join(path)) {
+            let bytes = match std::fs::read(self.site.root.join(path)) {
                 Ok(bytes) => bytes,
                 Err(fault) => {
                     return Evidence::new(Outcome::Error, format!("cannot search {path} for banned text: {fault}"));

@@ -1,6 +1,6 @@
 //! Which contracts are judged, and by which gates.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use intentc_base::Hash;
 use intentc_spec::Corpus;
@@ -8,8 +8,9 @@ use intentc_spec::contract::{Banned, Contract, Level, Selector, Symbol};
 use intentc_spec::governance::{Base, ContractState, Record, Subject};
 
 use crate::policy::CODE_GRAPH;
-use crate::providers::CARGO_TEST;
-use crate::{Gate, Policy};
+use crate::providers::{Adapter, Role};
+use crate::routing::runners_for;
+use crate::{Gate, Policy, Profile};
 
 pub struct Scope<'a> {
     pub corpus: &'a Corpus,
@@ -22,16 +23,20 @@ pub struct Scope<'a> {
     pub(crate) tasks: Vec<&'a Contract>,
     /// The open contracts above tasks, whose forbidden paths hold for all.
     pub(crate) projects: Vec<&'a Contract>,
-    base: Option<Base>,
+    pub adapters: BTreeMap<String, Adapter>,
+    /// The base that was named.
+    pub base: Option<Base>,
     rules: Hash,
 }
 
 impl<'a> Scope<'a> {
-    /// With no `named` contracts, all that are in force. `base` stands in for each contract's own.
-    pub fn new(corpus: &'a Corpus, policy: &'a Policy, named: Vec<&'a Contract>, base: Option<Base>) -> Scope<'a> {
+    /// `named` are the contracts that the change claims; with `None`, all that are in force. `base` stands in for each
+    /// contract's own.
+    pub fn new(corpus: &'a Corpus, policy: &'a Policy, named: Option<&[&Contract]>, base: Option<Base>) -> Scope<'a> {
         let all = || corpus.contracts.contracts.values().filter(|contract| is_in_force(corpus, contract));
-        let is_partial = !named.is_empty();
-        let is_named = |contract: &Contract| !is_partial || named.iter().any(|named| named.id == contract.id);
+        let is_partial = named.is_some();
+        let is_named =
+            |contract: &Contract| named.is_none_or(|named| named.iter().any(|named| named.id == contract.id));
         let open = corpus.contracts.contracts.values().filter(|contract| corpus.state(contract) == ContractState::Open);
         let (mut tasks, projects): (Vec<_>, Vec<_>) = open.partition(|contract| contract.level == Level::Task);
         // Against a named base, a change is judged by the contracts that it claims alone.
@@ -40,11 +45,27 @@ impl<'a> Scope<'a> {
             Hash::of("boundaries", 1, &tasks.iter().chain(&projects).map(|contract| contract.hash).collect::<Vec<_>>());
         // What a project demands holds for every change, whichever contracts it claims.
         let is_project = |contract: &Contract| projects.iter().any(|project| project.id == contract.id);
-        let contracts = all().filter(|contract| is_named(contract) || is_project(contract)).collect();
-        Scope { corpus, policy, contracts, is_partial, tasks, projects, base, rules }
+        // So does the work that is finished.
+        let is_finished = |contract: &Contract| base.is_some() && corpus.state(contract) == ContractState::Archived;
+        let contracts = all().filter(|one| is_named(one) || is_project(one) || is_finished(one)).collect();
+        Scope { corpus, policy, contracts, is_partial, tasks, projects, adapters: policy.adapters(), base, rules }
     }
 
-    pub(crate) fn record(&self, contract: &Contract) -> Option<&'a Record> {
+    pub fn in_force(&self) -> impl Iterator<Item = &'a Contract> {
+        self.corpus.contracts.contracts.values().filter(|contract| is_in_force(self.corpus, contract))
+    }
+
+    /// Those of the tasks that are judged. A change under no task may be anywhere, and has no risk class.
+    pub fn profiles(&self) -> impl Iterator<Item = (&'a String, &'a Profile)> {
+        let tasks: Vec<_> = self.contracts.iter().filter(|one| one.level == Level::Task && self.is_open(one)).collect();
+        let applies = move |profile: &Profile| match tasks.is_empty() {
+            true => profile.risk.is_empty(),
+            false => tasks.iter().any(|task| profile.applies_to(task)),
+        };
+        self.policy.profiles.iter().filter(move |(_, profile)| applies(profile))
+    }
+
+    pub fn record(&self, contract: &Contract) -> Option<&'a Record> {
         self.corpus.records.get(&Subject::Contract(contract.id.clone()))
     }
 
@@ -92,8 +113,16 @@ impl<'a> Scope<'a> {
         contract.symbols.iter().filter(move |_| is_judged).map(gate)
     }
 
-    pub(crate) fn test_gate(selector: &Selector) -> Gate {
-        Gate::Test { provider: CARGO_TEST.to_owned(), test: selector.test.clone(), package: selector.package.clone() }
+    pub fn runners_for(&self, selector: &Selector) -> Vec<String> {
+        runners_for(&self.adapters, selector)
+    }
+
+    pub(crate) fn test_gate(&self, selector: &Selector) -> Gate {
+        Gate::Test {
+            runners: self.runners_for(selector),
+            test: selector.test.clone(),
+            package: selector.package.clone(),
+        }
     }
 
     /// The bases of the changes that are judged.
@@ -102,39 +131,72 @@ impl<'a> Scope<'a> {
         open.filter_map(|contract| self.base_of(contract)).chain(&self.base)
     }
 
-    /// The gates that a quick run leaves out: those tests, and every provider but the tests' build.
+    /// The gates that a quick run leaves out: those tests, the tests that are bound to nothing, and the providers that
+    /// are not fast and have no test left to run.
     pub fn spared(&self, tests: &[&Selector]) -> HashSet<Gate> {
-        let providers = self.provider_gates().filter(|(name, _)| name != CARGO_TEST).map(|(_, gate)| gate);
-        providers.chain(tests.iter().map(|selector| Scope::test_gate(selector))).collect()
+        let mut spared: HashSet<Gate> = tests.iter().map(|selector| self.test_gate(selector)).collect();
+        let left = self.test_gates().filter(|gate| !spared.contains(gate));
+        let runners: HashSet<String> = left.flat_map(|gate| gate.runners().to_vec()).collect();
+        let is_kept = |name: &String| runners.contains(name) || self.adapters.get(name).is_some_and(|one| one.fast);
+        spared.extend(self.provider_gates().filter(|(name, _)| !is_kept(name)).map(|(_, gate)| gate));
+        spared.extend(self.branch_gates().into_iter().filter(|gate| matches!(gate, Gate::Regressions { .. })));
+        spared
     }
 
-    /// The gates that belong to no contract, each with its provider.
+    fn test_gates(&self) -> impl Iterator<Item = Gate> {
+        self.contracts.iter().flat_map(|contract| contract.selectors()).map(|selector| self.test_gate(selector))
+    }
+
+    fn is_runner(&self, name: &str) -> bool {
+        self.adapters.get(name).is_some_and(|adapter| adapter.role == Role::Verification)
+    }
+
+    /// The policy's, the profiles' and the runners of the bound tests.
+    pub fn required(&self) -> BTreeSet<String> {
+        let asked = self.policy.required.iter().chain(self.profiles().flat_map(|(_, profile)| &profile.required));
+        asked.cloned().chain(self.test_gates().flat_map(|gate| gate.runners().to_vec())).collect()
+    }
+
+    /// Each with its provider.
     pub(crate) fn provider_gates(&self) -> impl Iterator<Item = (String, Gate)> {
-        let has_tests = self.contracts.iter().any(|contract| !contract.scenarios.is_empty());
-        let mut required = self.policy.required.clone();
-        required.extend(has_tests.then(|| CARGO_TEST.to_owned()));
-        // The build is what the tests wait for, so it goes first.
-        let required = required.into_iter().rev().map(|provider| (provider.clone(), Gate::Provider { provider }));
-        required.chain(
-            self.policy
-                .optional
-                .iter()
-                .map(|provider| (provider.clone(), Gate::Advisory { provider: provider.clone() })),
-        )
+        let required = self.required();
+        let optional = self.policy.optional.difference(&required).cloned();
+        let optional: Vec<_> = optional.map(|provider| (provider.clone(), Gate::Advisory { provider })).collect();
+        // A build is what tests wait for, so it goes first.
+        let (runners, others): (Vec<_>, Vec<_>) = required.into_iter().partition(|name| self.is_runner(name));
+        runners
+            .into_iter()
+            .chain(others)
+            .map(|provider| (provider.clone(), Gate::Provider { provider }))
+            .chain(optional)
     }
 
-    /// Everything that has to run. With no contract to judge, that is nothing.
+    /// What a change from a named base must pass, whichever contracts it claims.
+    pub(crate) fn branch_gates(&self) -> Vec<Gate> {
+        let Some(base) = self.base.as_ref().map(|base| Hash::of("base", 1, base)) else { return Vec::new() };
+        let is_judged = |contract: &Contract| self.contracts.iter().any(|judged| judged.id == contract.id);
+        let bound: Vec<_> =
+            self.in_force().map(|one| (one.hash, is_judged(one), self.record(one).and_then(Record::pins))).collect();
+        let forbidden =
+            (self.contracts.is_empty() && !self.policy.forbidden.is_empty()).then_some(Gate::Forbidden { base });
+        let runners = self.required().into_iter().filter(|name| self.is_runner(name));
+        let regressions = runners.map(|runner| Gate::Regressions { runner, base });
+        regressions.chain([Gate::Harness { bound: Hash::of("harness", 1, &(base, bound)) }]).chain(forbidden).collect()
+    }
+
+    /// Everything that has to run. With no contract to judge and no base, that is nothing.
     pub fn gates(&self) -> Vec<Gate> {
         let of_contract = |contract: &&Contract| {
             let banned = self.banned_gates(contract).map(|(_, gate)| gate);
             banned
                 .chain(self.boundaries_gate(contract))
                 .chain(self.symbol_gates(contract).map(|(_, gate)| gate))
-                .chain(contract.scenarios.iter().flat_map(|bound| &bound.selector).map(Scope::test_gate))
+                .chain(contract.selectors().map(|selector| self.test_gate(selector)))
                 .collect::<Vec<_>>()
         };
-        let providers = self.provider_gates().map(|(_, gate)| gate).filter(|_| !self.contracts.is_empty());
-        providers.chain(self.contracts.iter().flat_map(of_contract)).collect()
+        let providers =
+            self.provider_gates().map(|(_, gate)| gate).filter(|_| !self.contracts.is_empty() || self.base.is_some());
+        providers.chain(self.contracts.iter().flat_map(of_contract)).chain(self.branch_gates()).collect()
     }
 }
 

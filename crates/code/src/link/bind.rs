@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use intentc_base::Diagnostic;
-use intentc_spec::contract::{Selector, Symbol as Declared};
+use intentc_spec::contract::Symbol as Declared;
 use rustc_hash::FxHashMap;
 
 use crate::scopes::Scopes;
@@ -14,6 +14,8 @@ pub struct Binder<'g> {
     pub graph: &'g Graph,
     /// By the last word of their paths.
     by_word: FxHashMap<&'g str, Vec<Node>>,
+    /// Tests whose titles are filled in when they run, and so are not found by a word.
+    pub(super) test_templates: Vec<Node>,
     scopes: OnceLock<Scopes<'g>>,
 }
 
@@ -25,11 +27,11 @@ pub enum Unbound {
     Unsure(String),
 }
 
-fn words(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(super) fn words(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-fn ends_path(path: &str, end: &str) -> bool {
+pub(super) fn ends_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|start| start.is_empty() || start.ends_with([':', '.', '/']) || start.ends_with(" > "))
 }
@@ -51,10 +53,11 @@ impl<'g> Binder<'g> {
         for node in graph.nodes() {
             by_word.entry(words(graph[node].path()).next_back().unwrap_or_default()).or_default().push(node);
         }
-        Binder { graph, by_word, scopes: OnceLock::new() }
+        let is_template = |node: &Node| graph[*node].kind == Kind::Test && graph[*node].name.contains(['%', '$']);
+        Binder { graph, by_word, test_templates: graph.nodes().filter(is_template).collect(), scopes: OnceLock::new() }
     }
 
-    fn near(&self, name: &str) -> Vec<Node> {
+    pub(super) fn near(&self, name: &str) -> Vec<Node> {
         let mut nodes: Vec<Node> = words(name).filter_map(|word| self.by_word.get(word)).flatten().copied().collect();
         nodes.sort_unstable();
         nodes.dedup();
@@ -222,20 +225,5 @@ impl<'g> Binder<'g> {
         };
         let broken = graph.files.iter().find(may_hold).map(|file| format!("{} does not parse", file.path));
         broken.or(unsettled.map(|folder| format!("{folder}Cargo.toml cannot be read")))
-    }
-
-    /// The tests that a scenario's selector may name.
-    pub fn tests(&self, selector: &Selector) -> Vec<Node> {
-        let (graph, wanted) = (self.graph, selector.test.as_str());
-        let same = |one: &str, other: &str| one.replace('-', "_") == other.replace('-', "_");
-        let is_meant = |node: &Node| {
-            let (path, package) = (graph[*node].path(), graph.package_of(*node).map_or("", |package| &package.name));
-            let is_led =
-                |(first, rest)| (same(first, package) || words(path).next() == Some(first)) && ends_path(path, rest);
-            graph[*node].kind == Kind::Test
-                && selector.package.as_ref().is_none_or(|wanted| same(wanted, package))
-                && (ends_path(path, wanted) || wanted.split_once("::").is_some_and(is_led))
-        };
-        self.near(wanted).into_iter().filter(is_meant).collect()
     }
 }

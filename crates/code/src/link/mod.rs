@@ -6,6 +6,7 @@ mod explain;
 mod region;
 mod successor;
 mod suggest;
+mod tests;
 mod text_index;
 mod words;
 

@@ -11,6 +11,7 @@ mod rust;
 mod script;
 mod script_modules;
 mod spelling;
+mod stubs;
 mod walk;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use std::borrow::Cow;
 pub(crate) use facts::{Binds, Definition, Facts, Form, Import, Mention};
 pub(crate) use own_text::{OwnText, own_texts};
 pub(crate) use spelling::qualifier;
+pub(crate) use stubs::stubbed;
 use tree_sitter::{Parser, Range, Tree};
 use walk::{Grammar, Walk};
 

@@ -21,6 +21,10 @@ impl OwnText {
     pub fn tokens(&self) -> Vec<&str> {
         self.code.split(GAP).collect()
     }
+
+    pub fn import_tokens(&self) -> Vec<&str> {
+        self.imports.split(GAP).collect()
+    }
 }
 
 /// In the order of the file's definitions.

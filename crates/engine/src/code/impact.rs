@@ -67,11 +67,11 @@ impl Workspace {
         }
     }
 
-    /// The tests in scope that no change reaches, since HEAD or since any contract's base. A test that is not in the graph
+    /// The tests in scope that no change reaches, since the named base, or else since HEAD or any contract's base. A test that is not in the graph
     /// is never among them, and none is if a base is lost.
     pub(crate) fn unaffected<'c>(&self, scope: &Scope<'c>, survey: &Survey) -> Result<Vec<&'c Selector>> {
         let head = self.repository()?.ok_or_else(unversioned)?.base_at_head()?;
-        let bases: BTreeSet<_> = scope.bases().chain([&head]).collect();
+        let bases: BTreeSet<_> = scope.bases().chain(scope.base.is_none().then_some(&head)).collect();
         let mut reached = HashSet::new();
         for base in bases {
             let Some(change) = survey.change_since(base)? else { return Ok(Vec::new()) };

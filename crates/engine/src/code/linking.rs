@@ -13,7 +13,7 @@ use intentc_verify::{Survey, tree};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{bound_tests, distinct};
+use super::{bound_tests, distinct, live_contracts};
 use crate::requirements::requirement;
 use crate::{Result, Workspace, files};
 
@@ -119,8 +119,6 @@ impl Workspace {
 
 /// A forbidden symbol that is not there was misspelt, or has been removed against the ban.
 fn unguarded(corpus: &Corpus, survey: &Survey) -> Vec<Diagnostic> {
-    let is_live =
-        |contract: &&Contract| !matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn);
     let missing = |contract: &Contract| -> Vec<Diagnostic> {
         let is_own = |symbol: &&Symbol| {
             contract
@@ -139,11 +137,16 @@ fn unguarded(corpus: &Corpus, survey: &Survey) -> Vec<Diagnostic> {
             .filter(|fault| fault.code == "symbol-missing")
             .collect()
     };
-    corpus.contracts.contracts.values().filter(is_live).flat_map(missing).collect()
+    live_contracts(corpus).flat_map(missing).collect()
 }
 
 /// The symbols of an archived contract are free to change, so one that is gone only warns.
-fn bind(corpus: &Corpus, survey: &Survey, unit: &WorkUnit, contract: &Contract) -> (Vec<Binding>, Vec<Diagnostic>) {
+pub(crate) fn bind(
+    corpus: &Corpus,
+    survey: &Survey,
+    unit: &WorkUnit,
+    contract: &Contract,
+) -> (Vec<Binding>, Vec<Diagnostic>) {
     let (graph, state) = (survey.binder.graph, corpus.state(contract));
     let base = corpus.records.get(&Subject::Contract(contract.id.clone())).and_then(Record::base);
     let (mut by_provider, mut faults) = (BTreeMap::<&String, Vec<_>>::new(), Vec::new());

@@ -8,11 +8,14 @@ mod wiki;
 
 use intentc_code::link::Binder;
 use intentc_code::{Graph, Node, Project};
+use intentc_spec::Corpus;
 use intentc_spec::contract::Contract;
+use intentc_spec::governance::ContractState;
 use intentc_verify::tree;
 
 pub(crate) use grounding::Grounder;
 pub use impact::{AffectedRequirement, ImpactReport};
+pub(crate) use linking::bind;
 pub use linking::{Binding, Linked, Suggested, UnitSuggestions};
 pub use planning::CodePlan;
 pub use wiki::{WikiPage, WikiReport};
@@ -27,6 +30,12 @@ impl Workspace {
         let paths = tree::list(&self.root, self.repository()?)?;
         Ok(Project { root: &self.root, paths: &paths, settings: &self.config.code, cache: cache.as_deref() }.graph()?)
     }
+}
+
+fn live_contracts(corpus: &Corpus) -> impl Iterator<Item = &Contract> {
+    let is_ended =
+        |contract: &Contract| matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn);
+    corpus.contracts.contracts.values().filter(move |contract| !is_ended(contract))
 }
 
 /// Those of the contract's symbols that bind.

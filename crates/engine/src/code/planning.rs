@@ -12,7 +12,7 @@ use intentc_spec::{ContractId, Corpus};
 use intentc_verify::tree;
 use serde::Serialize;
 
-use super::{bound_symbols, distinct};
+use super::{bound_symbols, distinct, live_contracts};
 use crate::{Result, Workspace};
 
 #[derive(Debug, Default, Serialize)]
@@ -50,10 +50,7 @@ impl Workspace {
                 code.targets.entry(unit.id.clone()).or_default().push(target);
             }
         }
-        let is_live = |contract: &&Contract| {
-            !matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn)
-        };
-        for contract in corpus.contracts.contracts.values().filter(is_live) {
+        for contract in live_contracts(corpus) {
             let gap = |symbol: &Symbol| {
                 let binder = binder.as_ref()?;
                 let fault = binder.explain(symbol, &binder.bind(symbol).err()?, None);

@@ -24,9 +24,17 @@ pub struct Archived {
 impl Workspace {
     /// With no `names`: the open tasks that are tagged `done` or `completed` or, if none is, every one that passes.
     pub fn archive(&self, names: &[String], base: Option<&str>) -> Result<Vec<Archived>> {
-        let corpus = self.corpus();
-        let (named, scope) = self.scope(&corpus, names, base)?;
-        let present = self.present()?;
+        let (corpus, branch) = (self.corpus(), base.map(|reference| self.branch_from(reference)).transpose()?);
+        let (judging, fork) =
+            (branch.as_ref().map_or(self, |branch| &branch.judging), branch.as_ref().map(|branch| &branch.fork));
+        let named = self.contracts_named(&corpus, names)?;
+        let scope = Scope::new(
+            &corpus,
+            &judging.config.verify,
+            Some(&named[..]).filter(|named| !named.is_empty()),
+            fork.cloned(),
+        );
+        let present = judging.present()?;
         let judge = present.judge(&scope);
         let providers = judge.shared();
         let refusals = |contract: &Contract| refusal(&judge.contract(contract), &providers);
@@ -45,9 +53,8 @@ impl Workspace {
         ];
         let chosen = choices.into_iter().find(|chosen| !chosen.is_empty()).unwrap_or_default();
 
-        let (_, of_chosen) =
-            self.scope(&corpus, &chosen.iter().map(|contract| contract.id.to_string()).collect::<Vec<_>>(), base)?;
-        let mut faults = self.gate_faults(&self.lint(&corpus)?, &of_chosen, &chosen);
+        let of_chosen = Scope::new(&corpus, scope.policy, Some(&chosen), fork.cloned());
+        let mut faults = self.gate_faults(&self.lint_on(&corpus, branch.as_ref())?, &of_chosen, &chosen);
         faults.extend(chosen.iter().filter_map(|contract| match is_open_task(contract) {
             true => refusals(contract).or_else(|| self.occupied(contract)),
             false => Some(Diagnostic::error("not-archivable", format!("{} is not an open task", contract.id))),
@@ -63,12 +70,12 @@ impl Workspace {
             false => "# Archived contracts\n".to_owned(),
         };
         let mut archived = Vec::new();
-        for contract in chosen {
+        for (contract, tests) in chosen.iter().zip(self.pins(&corpus, &chosen)?) {
             let (from, file) = (contract.source.name().to_owned(), resting_place(contract));
             let reason = base.map(|reference| format!("judged against {reference}"));
             let entry = Entry::new(Action::Archived, contract.hash, &by, &at, reason.as_deref());
             let settled = self.work_of(&scope, contract, &present.files)?;
-            self.append(&mut records, &Subject::Contract(contract.id.clone()), [Entry { settled, ..entry }])?;
+            self.append(&mut records, &Subject::Contract(contract.id.clone()), [Entry { settled, tests, ..entry }])?;
             summary += &summarise(contract, &judge.contract(contract), &file, &format!("{at}, by {by}"));
             files::write(&self.root.join(ARCHIVE_SUMMARY), &summary)?;
             let moved = std::fs::create_dir_all(self.root.join(FOLDER))

@@ -13,6 +13,8 @@ use intentc_verify::{CONFIG_FILE, is_guarded, scenarios_claimed, tree};
 use serde::Serialize;
 
 use super::corpus::{errors_in, requirement};
+use super::pins::{Pins, repinned};
+use super::signatures::vouching;
 use crate::code::Grounder;
 use crate::{Result, Workspace, files};
 
@@ -95,18 +97,22 @@ impl Workspace {
         let (by, at, mut records) = (self.person(), intentc_store::now(), corpus.records.clone());
         let entry = |action, hash| Entry::new(action, hash, &by, &at, reason);
         let mut accepted = Vec::new();
+        let mut warnings = Diagnostics::default();
         if !policies.is_empty() {
-            let hash = self.config.verify.hash();
-            let changed =
-                !records.get(&Subject::Policy).and_then(Record::acceptance).is_some_and(|last| last.names(hash));
+            let (hash, unsigned) = (self.config.verify.hash(), self.awaiting_signature(&corpus.records)?);
+            let changed = !unsigned.is_empty()
+                || !records.get(&Subject::Policy).and_then(Record::acceptance).is_some_and(|last| last.names(hash));
             if changed {
-                self.append(&mut records, &Subject::Policy, [entry(Action::Accepted, hash)])?;
+                let vouches = unsigned.iter().map(|one| one.seal).collect();
+                self.append(&mut records, &Subject::Policy, [Entry { vouches, ..entry(Action::Accepted, hash) }])?;
             }
+            warnings.extend(vouching(&unsigned));
             accepted.push(Accepted { file: CONFIG_FILE.to_owned(), hash, changed });
         }
         let base = if contracts.is_empty() { None } else { self.present_base(&corpus)? };
-        for contract in &contracts {
-            let changed = self.accept_contract(&corpus, &mut records, contract, base.as_ref(), &entry)?;
+        for (contract, pins) in contracts.iter().zip(self.pins(&corpus, &contracts)?) {
+            warnings.extend(repinned(&corpus, contract, &pins));
+            let changed = self.accept_contract(&corpus, &mut records, contract, base.as_ref(), pins, &entry)?;
             accepted.push(Accepted { file: contract.source.name().to_owned(), hash: contract.hash, changed });
         }
         let is_theirs = |fault: &Diagnostic| {
@@ -114,7 +120,7 @@ impl Workspace {
                 .iter()
                 .any(|contract| fault.source.as_ref().is_some_and(|source| source.name() == contract.source.name()))
         };
-        let mut warnings: Diagnostics = lints.into_iter().filter(is_theirs).collect();
+        warnings.extend(lints.into_iter().filter(is_theirs));
         if base.is_none() && !contracts.is_empty() {
             let unbased = Diagnostic::warning(
                 "no-base",
@@ -131,6 +137,7 @@ impl Workspace {
         records: &mut Records,
         contract: &Contract,
         base: Option<&Base>,
+        tests: Pins,
         entry: &dyn Fn(Action, Hash) -> Entry,
     ) -> Result<bool> {
         let subject = Subject::Contract(contract.id.clone());
@@ -142,11 +149,13 @@ impl Workspace {
         let is_same = |last: &Entry| last.names(contract.hash) && last.scenarios == scenarios;
         let mut changed = base.is_some()
             || state == ContractState::Withdrawn
+            || record.and_then(Record::pins) != Some(&tests)
             || !record.and_then(Record::acceptance).is_some_and(is_same);
         if changed {
             // New text has never passed, so it opens an archived contract again.
-            let still_archived = (state == ContractState::Archived).then(|| entry(Action::Archived, contract.hash));
-            let accepted = Entry { base, scenarios, ..entry(Action::Accepted, contract.hash) };
+            let still_archived = (state == ContractState::Archived)
+                .then(|| Entry { tests: tests.clone(), ..entry(Action::Archived, contract.hash) });
+            let accepted = Entry { base, scenarios, tests, ..entry(Action::Accepted, contract.hash) };
             self.append(records, &subject, [accepted].into_iter().chain(still_archived))?;
         }
         for requirement in contract.satisfies.iter().filter_map(|link| corpus.knowledge.requirements.get(&link.id)) {

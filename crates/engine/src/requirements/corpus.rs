@@ -4,12 +4,12 @@ use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics, Severity, Source, decode, did_you_mean};
 use intentc_spec::contract::{Contract, Contracts};
-use intentc_spec::governance::{self, Action, Entry, Records, Subject};
+use intentc_spec::governance::{self, Action, Records, Subject};
 use intentc_spec::requirement::{Knowledge, Requirement};
 use intentc_spec::{ContractId, Corpus, RequirementId};
 use walkdir::WalkDir;
 
-use crate::{Result, Workspace, files};
+use crate::{Result, Workspace};
 
 impl Workspace {
     pub fn corpus(&self) -> Corpus {
@@ -71,6 +71,11 @@ impl Workspace {
 
     /// Everything that is wrong without looking at code.
     pub fn lint(&self, corpus: &Corpus) -> Result<Diagnostics> {
+        self.lint_since(corpus, &Records::default())
+    }
+
+    /// The `trusted` entries need no signature.
+    pub(super) fn lint_since(&self, corpus: &Corpus, trusted: &Records) -> Result<Diagnostics> {
         let unread = [&corpus.knowledge.diagnostics, &corpus.contracts.diagnostics, &corpus.records.diagnostics];
         let mut faults: Diagnostics = unread.into_iter().flat_map(|faults| faults.iter().cloned()).collect();
         faults.extend(intentc_spec::lint::lint(corpus));
@@ -78,6 +83,7 @@ impl Workspace {
         faults.extend(self.config.verify.check());
         faults.extend(vanished(corpus));
         faults.extend(self.lost_records(corpus)?);
+        faults.extend(self.unsigned(corpus, trusted)?);
         faults.sort_by_key(|fault| fault.severity);
         Ok(faults)
     }
@@ -120,15 +126,6 @@ impl Workspace {
             .chain(self.lost_records(corpus)?)
             .collect::<Diagnostics>()
             .or(())?)
-    }
-
-    pub(super) fn append(
-        &self,
-        records: &mut Records,
-        subject: &Subject,
-        entries: impl IntoIterator<Item = Entry>,
-    ) -> Result<()> {
-        files::write(&self.root.join(subject.path()), &records.append(subject, entries))
     }
 
     /// `name` is a contract's file or its id.

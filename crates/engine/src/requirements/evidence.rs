@@ -1,13 +1,12 @@
 //! Evidence is tied to a tree, the tools and the policy. Queries run no tests: they look for evidence on that basis.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use intentc_base::{Diagnostics, Hash};
 use intentc_spec::{Corpus, RequirementId};
-use intentc_verify::providers::{self, Provider};
+use intentc_verify::providers::{Providers, Site};
 use intentc_verify::tree::{self, Files};
 use intentc_verify::{Judge, Proofs, RequirementState, Scope, tree_hash};
 use serde::Serialize;
@@ -46,26 +45,17 @@ impl Present {
     }
 }
 
-/// Each provider starts a program or two, which need not wait for another's.
-pub(super) fn side_by_side<T: Send>(
-    providers: &[Arc<dyn Provider>],
-    ask: impl Fn(&dyn Provider) -> T + Sync,
-) -> Vec<T> {
-    std::thread::scope(|scope| {
-        let asked: Vec<_> = providers.iter().map(|provider| scope.spawn(|| ask(&**provider))).collect();
-        asked.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-    })
-}
-
 impl Workspace {
-    pub(crate) fn providers(&self) -> Vec<Arc<dyn Provider>> {
-        let policy = &self.config.verify;
-        providers::built_in(&self.root, &policy.cargo, Duration::from_secs(policy.timeout))
+    pub(crate) fn site(&self) -> Site {
+        Site::new(&self.root, &self.home, Duration::from_secs(self.config.verify.timeout))
     }
 
-    pub(super) fn basis(&self, files: &Files, providers: &[Arc<dyn Provider>]) -> Result<Basis> {
-        let tools =
-            side_by_side(providers, |provider| (provider.id().to_owned(), provider.detect().unwrap_or_else(|why| why)));
+    pub(crate) fn providers(&self) -> Providers {
+        Providers::at(&self.site(), &self.config.verify)
+    }
+
+    pub(super) fn basis(&self, files: &Files, providers: &Providers) -> Result<Basis> {
+        let tools = providers.side_by_side(|one| (one.id().to_owned(), one.detect().unwrap_or_else(|why| why)));
         let surroundings =
             self.repository()?.map(|repository| repository.surroundings()).transpose()?.unwrap_or_default();
         Ok(Basis {
@@ -102,7 +92,7 @@ impl Workspace {
         &self,
         corpus: &Corpus,
     ) -> Result<(IndexMap<RequirementId, RequirementState>, Diagnostics)> {
-        let (faults, scope) = (self.lint(corpus)?, Scope::new(corpus, &self.config.verify, Vec::new(), None));
+        let (faults, scope) = (self.lint(corpus)?, Scope::new(corpus, &self.config.verify, None, None));
         Ok((self.present()?.judge(&scope).requirements(&faults), faults))
     }
 }

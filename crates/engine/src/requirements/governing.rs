@@ -153,10 +153,12 @@ impl Workspace {
         let contracts = corpus.contracts.contracts.values().filter(|contract| contract.shelf != Shelf::Roadmap);
         let contracts: Vec<_> = contracts.filter(|contract| is_new(&Subject::Contract(contract.id.clone()))).collect();
         let base = if contracts.is_empty() { None } else { self.present_base(&corpus)? };
-        for contract in contracts {
+        for (contract, tests) in contracts.iter().zip(self.pins(&corpus, &contracts)?) {
             let scenarios = intentc_verify::scenarios_claimed(&corpus, contract);
-            let accepted = Entry { base: base.clone(), scenarios, ..entry(Action::Accepted, contract.hash) };
-            let archived = (contract.shelf == Shelf::Archive).then(|| entry(Action::Archived, contract.hash));
+            let accepted =
+                Entry { base: base.clone(), scenarios, tests: tests.clone(), ..entry(Action::Accepted, contract.hash) };
+            let archived =
+                (contract.shelf == Shelf::Archive).then(|| Entry { tests, ..entry(Action::Archived, contract.hash) });
             self.append(&mut records, &Subject::Contract(contract.id.clone()), [accepted].into_iter().chain(archived))?;
             adopted.contracts += 1;
         }

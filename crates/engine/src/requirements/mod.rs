@@ -1,17 +1,25 @@
 //! Requirements: from intake, through the human gate, to verified and archived contracts.
 
 mod archive;
+mod branch;
 mod contracts;
 mod corpus;
 mod evidence;
+mod fixing;
 mod governing;
 mod import;
+mod pins;
+mod reviewing;
+mod signatures;
 mod trace;
+mod verification;
 mod verifying;
 
 pub use archive::Archived;
+pub use branch::Acceptance;
 pub use contracts::{Accepted, Drafted};
 pub(crate) use corpus::requirement;
 pub use governing::{Adopted, Moved};
 pub use trace::Trace;
-pub use verifying::{Extent, Verification};
+pub use verification::Verification;
+pub use verifying::{Extent, Verify};

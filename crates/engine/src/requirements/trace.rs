@@ -9,6 +9,7 @@ use intentc_verify::{Check, ContractVerdict, Judge, RequirementState, Scope, Ver
 use serde::Serialize;
 
 use super::corpus::{errors_in, requirement};
+use crate::implementing::Attempt;
 use crate::request::Replay;
 use crate::{Result, Workspace};
 
@@ -26,6 +27,9 @@ pub struct Trace {
     pub providers: Vec<Check>,
     /// For each check with no evidence now, the last that it had. It is for other code, and counts for nothing.
     pub stale: Vec<Check>,
+    /// An agent's latest attempt at the requirement's unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<Attempt>,
     #[serde(skip)]
     pub faults: Diagnostics,
 }
@@ -55,7 +59,7 @@ impl Workspace {
 
     fn trace_of(&self, corpus: &Corpus, subject: &Subject) -> Result<Trace> {
         let (lints, present) = (self.lint(corpus)?, self.present()?);
-        let scope = Scope::new(corpus, &self.config.verify, Vec::new(), None);
+        let scope = Scope::new(corpus, &self.config.verify, None, None);
         let judge = present.judge(&scope);
         let (requirement, contracts): (_, Vec<_>) = match subject {
             Subject::Requirement(id) => (judge.requirements(&lints).swap_remove(id), corpus.contracts_of(id).collect()),
@@ -82,6 +86,7 @@ impl Workspace {
             providers: if chain.is_empty() { Vec::new() } else { judge.providers() },
             stale: stale.map(|(_, then)| then).collect(),
             faults: files.flat_map(|file| errors_in(&lints, file)).chain(twins.cloned()).collect(),
+            attempt: requirement.as_ref().map(|state| self.latest_attempt(&state.unit.id)).transpose()?.flatten(),
             requirement,
             chain,
         })

@@ -1,85 +1,57 @@
 //! `verify`: lower the gates to a plan, run it, and judge by this run's evidence alone.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 
 use intentc_base::{Diagnostic, Diagnostics, Severity, quoted_list};
+use intentc_code::Bodies;
 use intentc_ir::TypedValue;
 use intentc_spec::Corpus;
-use intentc_spec::contract::Contract;
-use intentc_spec::governance::{Action, Entry, Review, Subject};
+use intentc_spec::contract::{Contract, Selector};
+use intentc_spec::governance::ContractState;
 use intentc_store::RunId;
 use intentc_verify::tree::{self, Files};
-use intentc_verify::{
-    Check, CheckKind, ContractVerdict, Gate, GateRunner, Proofs, RequirementState, Scope, Survey, is_guarded, lower,
-    tree_hash,
-};
+use intentc_verify::{Gate, GateRunner, Proofs, Scope, Survey, is_guarded, lower, tree_hash};
 use serde_json::json;
 
-use super::evidence::{Present, side_by_side};
+use super::Verification;
+use super::evidence::Present;
 use crate::request::{Given, Lookups, Origin};
 use crate::{Result, Workspace};
 
-pub struct Verification {
-    /// Absent if there was nothing to run.
-    pub run: Option<RunId>,
-    pub providers: Vec<Check>,
-    /// Each with the text that its checks' spans point into.
-    pub contracts: Vec<(ContractVerdict, intentc_base::Source)>,
-    pub requirements: Vec<RequirementState>,
-    /// What is wrong apart from the checks. An error fails the gate.
-    pub faults: Diagnostics,
+#[derive(Default)]
+pub struct Verify<'a> {
+    /// The contracts that the change claims, which may be none. With `None`, the whole workspace is judged.
+    pub contracts: Option<&'a [String]>,
+    pub base: Option<&'a str>,
+    pub extent: Extent,
+    /// Whether to apply the transformations first.
+    pub fix: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Anything less than the whole leaves no evidence, and judges no requirement.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Extent {
+    #[default]
     Whole,
-    /// Only the tests that the change reaches. It leaves no evidence, and judges no requirement.
+    /// Only the tests that the change reaches.
     Affected,
-}
-
-impl Verification {
-    fn without(mut self, spared: &HashSet<Gate>) -> Verification {
-        let contracts = self.contracts.iter_mut().map(|(verdict, _)| &mut verdict.checks);
-        for checks in contracts.chain([&mut self.providers]) {
-            checks.retain(|check| {
-                check.kind != CheckKind::Review && !check.gate.as_ref().is_some_and(|gate| spared.contains(gate))
-            });
-        }
-        Verification { requirements: Vec::new(), ..self }
-    }
-
-    pub fn checks(&self) -> impl Iterator<Item = &Check> {
-        self.providers.iter().chain(self.contracts.iter().flat_map(|(verdict, _)| &verdict.checks))
-    }
+    /// Those, and every test of the open contracts.
+    AffectedAndOpen,
 }
 
 impl Workspace {
-    /// The contracts that `names` stand for, and the scope that they and `base` make.
-    pub(super) fn scope<'a>(
-        &'a self,
-        corpus: &'a Corpus,
-        names: &[String],
-        base: Option<&str>,
-    ) -> Result<(Vec<&'a Contract>, Scope<'a>)> {
-        let named: Vec<&Contract> = names.iter().map(|name| self.contract(corpus, name)).collect::<Result<_>>()?;
-        let unversioned = || Diagnostic::error("bad-base", "`--base` names a commit, and this is not a git repository");
-        let base = base
-            .map(|reference| Ok::<_, crate::Error>(self.repository()?.ok_or_else(unversioned)?.base_named(reference)?))
-            .transpose()?;
-        Ok((named.clone(), Scope::new(corpus, &self.config.verify, named, base)))
+    pub(super) fn contracts_named<'c>(&self, corpus: &'c Corpus, names: &[String]) -> Result<Vec<&'c Contract>> {
+        names.iter().map(|name| self.contract(corpus, name)).collect()
     }
 
     /// Every error that shuts the gate whatever the code does.
-    pub(super) fn gate_faults(&self, lints: &Diagnostics, scope: &Scope, named: &[&Contract]) -> Diagnostics {
+    pub(crate) fn gate_faults(&self, lints: &Diagnostics, scope: &Scope, named: &[&Contract]) -> Diagnostics {
         let corpus = scope.corpus;
         let standing = corpus.knowledge.requirements.keys().filter_map(|id| corpus.standing(id).fault.clone());
-        let mut faults: Diagnostics = lints
-            .iter()
-            .filter(|fault| fault.severity == Severity::Error)
-            .cloned()
-            .chain(standing)
-            .chain(scope.gaps(named))
-            .collect();
+        let errors = lints.iter().filter(|fault| fault.severity == Severity::Error).cloned();
+        let gaps = scope.gaps(named).into_iter().chain(self.config.verify.unaccepted(corpus));
+        let mut faults: Diagnostics = errors.chain(standing).chain(gaps).collect();
         let mut seen = HashSet::new();
         faults.retain(|fault| {
             seen.insert((
@@ -91,20 +63,28 @@ impl Workspace {
         faults
     }
 
-    /// With no `names`, the whole workspace.
-    pub fn verify(&self, names: &[String], base: Option<&str>, extent: Extent) -> Result<Verification> {
+    pub fn verify(&self, asked: &Verify) -> Result<Verification> {
         let corpus = self.corpus();
-        let (named, scope) = self.scope(&corpus, names, base)?;
+        let named = self.contracts_named(&corpus, asked.contracts.unwrap_or_default())?;
         self.config.verify.check().or(())?;
-        let lints = self.lint(&corpus)?;
+        let branch = asked.base.map(|reference| self.branch_from(reference)).transpose()?;
+        let (judging, fork) =
+            (branch.as_ref().map_or(self, |one| &one.judging), branch.as_ref().map(|one| one.fork.clone()));
+        let scope = Scope::new(&corpus, &judging.config.verify, asked.contracts.map(|_| &named[..]), fork);
+        let lints = self.lint_on(&corpus, branch.as_ref())?;
         let mut faults = self.gate_faults(&lints, &scope, &named);
-        let (run, present, spared) = self.run_gates(&scope, extent, &mut faults)?;
-        let judge = present.judge(&scope);
-        let mut requirements: Vec<RequirementState> = judge.requirements(&lints).into_values().collect();
+        faults.extend(branch.as_ref().and_then(|branch| branch.warning.clone()));
+        // Where the contracts or the policy are in doubt, so are the boundaries.
+        let fixed = if asked.fix && !faults.has_errors() { judging.fix(&scope, &mut faults)? } else { Vec::new() };
+
+        let (mut verification, present) = judging.run_gates(&scope, asked.extent)?;
+        self.keep_questions(verification.checks().filter(|check| check.asks.iter().any(|one| one.part.is_some())))?;
+        let mut requirements: Vec<_> = present.judge(&scope).requirements(&lints).into_values().collect();
         requirements
-            .retain(|state| named.is_empty() || named.iter().any(|contract| state.contracts.contains(&contract.id)));
+            .retain(|state| asked.contracts.is_none() || named.iter().any(|one| state.contracts.contains(&one.id)));
         let has_tests = scope.contracts.iter().any(|contract| !contract.scenarios.is_empty());
-        if !has_tests && !faults.has_errors() && !requirements.iter().any(|state| state.backlog) {
+        let claims_none = asked.contracts.is_some_and(<[_]>::is_empty) && branch.is_some();
+        if !has_tests && !claims_none && !faults.has_errors() && !requirements.iter().any(|state| state.backlog) {
             let help =
                 "`intentc requirements import FILE` brings requirements in, and `intentc plan` names the next step";
             faults.push(
@@ -112,67 +92,89 @@ impl Workspace {
                     .help(help),
             );
         }
-        let verification = Verification {
-            providers: if run.is_some() { judge.providers() } else { Vec::new() },
-            contracts: scope
-                .contracts
-                .iter()
-                .map(|contract| (judge.contract(contract), contract.source.clone()))
-                .collect(),
-            run,
-            requirements,
-            faults,
-        };
-        Ok(if extent == Extent::Affected { verification.without(&spared) } else { verification })
+        faults.extend(std::mem::take(&mut verification.faults));
+        requirements.retain(|_| asked.extent == Extent::Whole);
+        let acceptances = branch.as_ref().map(|branch| branch.acceptances(&corpus)).transpose()?.unwrap_or_default();
+        Ok(Verification { requirements, acceptances, fixed, faults, ..verification })
+    }
+
+    /// The checks alone, with nothing said of requirements or of the text that they stand on.
+    pub(crate) fn run_checks(&self, scope: &Scope, extent: Extent) -> Result<Verification> {
+        Ok(self.run_gates(scope, extent)?.0)
+    }
+
+    fn run_gates(&self, scope: &Scope, extent: Extent) -> Result<(Verification, Present)> {
+        let mut verification = Verification::default();
+        let (run, present, spared) = self.gather(scope, extent, &mut verification.faults)?;
+        let judge = present.judge(scope);
+        verification.providers = if run.is_some() { judge.providers() } else { Vec::new() };
+        verification.contracts = scope.contracts.iter().map(|one| (judge.contract(one), one.source.clone())).collect();
+        if extent != Extent::Whole {
+            verification.drop_spared(&spared);
+        }
+        Ok((Verification { run, ..verification }, present))
+    }
+
+    fn spared(&self, scope: &Scope, survey: &Survey, extent: Extent) -> Result<HashSet<Gate>> {
+        if extent == Extent::Whole {
+            return Ok(HashSet::new());
+        }
+        let is_kept =
+            |one: &&&Contract| extent == Extent::AffectedAndOpen && scope.corpus.state(one) == ContractState::Open;
+        let kept: Vec<&Selector> = scope.contracts.iter().filter(is_kept).flat_map(|one| one.selectors()).collect();
+        let mut unaffected = self.unaffected(scope, survey)?;
+        unaffected.retain(|selector| !kept.contains(selector));
+        Ok(scope.spared(&unaffected))
     }
 
     /// Also gives the gates that it spared.
-    fn run_gates(
+    fn gather(
         &self,
         scope: &Scope,
         extent: Extent,
         faults: &mut Diagnostics,
     ) -> Result<(Option<RunId>, Present, HashSet<Gate>)> {
-        let (mut gates, providers) = (scope.gates(), self.providers());
+        let (mut gates, providers, site) = (scope.gates(), self.providers(), self.site());
         if !gates.is_empty() {
-            side_by_side(&providers, |provider| provider.settle());
+            providers.side_by_side(|provider| provider.settle());
         }
         let files = tree::snapshot(&self.root)?;
         let mut present = Present { tree: tree_hash(&files), files: files.clone(), proofs: Proofs::default() };
         if gates.is_empty() {
             return Ok((None, present, HashSet::new()));
         }
-        let graph = self.code_graph()?;
-        let survey = Survey::new(&graph, self.repository()?, &files);
-        let spared = match extent {
-            Extent::Whole => HashSet::new(),
-            Extent::Affected => scope.spared(&self.unaffected(scope, &survey)?),
-        };
+        let (graph, repository) = (self.code_graph()?, self.repository()?);
+        let survey = Survey::new(&graph, repository, &files);
+        let spared = self.spared(scope, &survey, extent)?;
         gates.retain(|gate| !spared.contains(gate));
-        let (basis, commit) = (self.basis(&present.files, &providers)?, self.version_control(&present.files)?);
+        let basis = (extent == Extent::Whole).then(|| self.basis(&files, &providers)).transpose()?;
+        let commit = self.version_control(&files)?;
         let mut given = Given::default();
         given.context.values.extend(
             [("basis", json!(basis)), ("commit", json!(commit))]
                 .map(|(name, value)| (name.to_owned(), TypedValue::plain(value))),
         );
-        let submission = self.submit(Origin::Verification, lower(gates).to_string(), &given, Lookups::Skip)?;
-        submission.faults.clone().or(())?;
+        let bodies = Mutex::new(Bodies::new(&graph));
         let runner = GateRunner {
-            root: &self.root,
+            site: &site,
             scope,
             providers: &providers,
-            repository: self.repository()?,
-            files: &present.files,
+            repository,
+            files: &files,
             survey: &survey,
+            bodies,
         };
+        runner.announce(&gates);
+        let submission = self.submit(Origin::Verification, lower(gates).to_string(), &given, Lookups::Skip)?;
+        submission.faults.clone().or(())?;
         let mut run = self.begin_run(submission)?;
         run.backend = &runner;
         let view = run.advance()?;
 
         let after = tree::snapshot(&self.root)?;
-        let changed: Vec<&str> = tree::differences(&present.files, &after);
+        let changed: Vec<&str> = tree::differences(&files, &after);
         if changed.is_empty() {
-            if extent == Extent::Whole {
+            if let Some(basis) = basis {
                 self.store()?.add_evidence(&view.id, basis.hash(), commit.as_deref())?;
             }
             view.report.iter().for_each(|report| present.proofs.add_older(view.id.as_str(), commit.as_deref(), report));
@@ -194,44 +196,5 @@ impl Workspace {
         Ok(base
             .commit
             .map(|commit| if base.files.is_empty() { commit } else { format!("{commit} with uncommitted changes") }))
-    }
-
-    /// Records a person's verdict under the id that `verify` gave, which holds only while the code is as it was then.
-    pub fn review(&self, id: &str, answer: &str) -> Result<(String, bool)> {
-        let passed = match answer.trim().to_lowercase().as_str() {
-            "pass" | "yes" => true,
-            "fail" | "no" => false,
-            _ => {
-                return Err(Diagnostic::error("bad-answer", format!("`{answer}` is not a verdict"))
-                    .help("answer `pass` or `fail`")
-                    .into());
-            }
-        };
-        let corpus = self.corpus();
-        self.check_records(&corpus)?;
-        let (scope, present) = (self.scope(&corpus, &[], None)?.1, self.present()?);
-        let asked = scope.contracts.iter().find_map(|contract| {
-            Some((
-                contract,
-                present
-                    .judge(&scope)
-                    .contract(contract)
-                    .checks
-                    .into_iter()
-                    .find(|check| check.question.as_deref() == Some(id))?,
-            ))
-        });
-        let lapsed = || {
-            Diagnostic::error(
-                "unknown-id",
-                format!("`{id}` is not a review of the code and the contracts as they are now"),
-            )
-            .help("`intentc verify` gives the current ones")
-        };
-        let (contract, check) = asked.ok_or_else(lapsed)?;
-        let entry = Entry::new(Action::Reviewed, contract.hash, &self.person(), &intentc_store::now(), None);
-        let review = Some(Review { scenario: check.reviewed, tree: present.tree, passed });
-        self.append(&mut corpus.records.clone(), &Subject::Contract(contract.id.clone()), [Entry { review, ..entry }])?;
-        Ok((format!("{}: {}", contract.id, check.name), passed))
     }
 }

@@ -21,8 +21,10 @@ impl Args {
         let workspace = super::workspace()?;
         if self.id.starts_with("review-") {
             let (subject, passed) = workspace.review(&self.id, &self.value.join(" "))?;
-            let said =
-                format!("Recorded: {subject} {}. Next: `intentc verify`", if passed { "passes" } else { "fails" });
+            let said = format!(
+                "Recorded: {subject} {}. Next: `intentc verify`, or `intentc implement ID` if that asked",
+                if passed { "passes" } else { "fails" }
+            );
             return Ok(Reply::new(Exit::Done).with(json!({ "passed": passed })).saying([said]));
         }
         match interrupts::deferred(|| workspace.answer(&self.id, &self.value.join(" ")))? {

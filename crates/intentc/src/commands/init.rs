@@ -1,8 +1,8 @@
-use intentc_engine::{Example, Result, init};
+use intentc_engine::{Example, Initialised, Result, init};
 use serde_json::json;
 
 use crate::reply::{Exit, Reply};
-use crate::show::counted;
+use crate::show::{counted, indented};
 
 /// Make the current folder a workspace. Nothing that is there is replaced
 #[derive(clap::Args)]
@@ -18,13 +18,24 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let example = self.example.map(|_| Example::Shop);
-        let written = init(&super::here()?, example)?;
+        let Initialised { written, proposal } = init(&super::here()?, example)?;
         let said = if written.is_empty() {
             "This is a workspace already.".to_owned()
         } else {
             format!("Wrote {}.", written.join(", "))
         };
-        let reply = Reply::new(Exit::Done).with(json!({ "written": written })).saying([said]);
+        let reply = Reply::new(Exit::Done).with(json!({ "written": written, "proposal": proposal })).saying([said]);
+        let lead = match written.is_empty() {
+            true => "For the tools that this project uses, put this in intentc.toml:",
+            false => "It has this policy, for the tools that this project uses:",
+        };
+        let proposed = proposal
+            .iter()
+            .flat_map(|text| [vec![lead.to_owned()], indented(text.lines().map(str::to_owned))].concat());
+        let accept = "Read it, then `intentc contract accept intentc.toml`".to_owned();
+        let reply = reply
+            .saying(proposed)
+            .saying(proposal.as_ref().filter(|_| !self.adopt || written.is_empty()).map(|_| accept));
         if self.adopt {
             return adopt(reply);
         }

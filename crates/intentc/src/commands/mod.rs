@@ -4,6 +4,7 @@ mod answer;
 mod approve;
 mod archive;
 mod attend;
+mod bundle;
 mod check;
 mod code;
 mod compile;
@@ -13,6 +14,7 @@ mod r#do;
 mod doctor;
 mod eval;
 mod given;
+mod implement;
 mod init;
 mod link;
 mod parse;
@@ -68,6 +70,8 @@ pub enum Command {
     Code(code::Command),
     Link(link::Args),
     Plan(plan::Args),
+    Bundle(bundle::Args),
+    Implement(implement::Args),
     Verify(verify::Args),
     Archive(archive::Args),
     Wiki(wiki::Args),
@@ -105,6 +109,8 @@ impl Command {
             Command::Link(args) => args.run(),
             Command::Wiki(args) => args.run(),
             Command::Plan(args) => args.run(),
+            Command::Bundle(args) => args.run(),
+            Command::Implement(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Archive(args) => args.run(),
             Command::Doctor(args) => args.run(),
@@ -127,6 +133,8 @@ impl Command {
             Command::Eval(_) => json!({ "complete": false, "measures": {} }),
             Command::Code(code::Command::Find(_)) => json!({ "symbols": [] }),
             Command::Verify(_) => json!({ "passed": false }),
+            Command::Bundle(_) => json!({ "hash": null }),
+            Command::Implement(_) => json!({ "passed": false, "branch": null }),
             _ => json!({}),
         }
     }

@@ -1,11 +1,13 @@
-use intentc_engine::Result;
-use intentc_engine::requirements::{Extent, Verification};
-use intentc_verify::{Check, CheckKind, Execution, Liveness, Verdict};
-use serde_json::{Value, json};
+use std::path::PathBuf;
+
+use intentc_engine::requirements::{Acceptance, Extent, Verification, Verify};
+use intentc_engine::{Result, files};
+use intentc_verify::{CheckKind, Execution, Liveness, Verdict, export};
+use serde_json::json;
 
 use crate::reply::{Exit, Reply};
-use crate::show::verdicts::{check_row, diagnostic, state_rows};
-use crate::show::{counted, indented, table};
+use crate::show::verdicts::{check_members, check_tables, state_rows};
+use crate::show::{counted, indented, one_line, table};
 
 /// Check acceptances, boundaries, symbols, banned text and every scenario's test. Only pass is pass
 #[derive(clap::Args)]
@@ -13,79 +15,84 @@ pub struct Args {
     /// Only these contracts
     #[arg(value_name = "FILE")]
     files: Vec<String>,
-    /// Judge the change since HEAD forked from this commit, in place of each contract's own base
+    /// Judge the change since HEAD forked from this commit, under that commit's policy and signers
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// The quick loop: run only the tests that the change reaches. It is never a pass, and leaves no evidence
     #[arg(long)]
     affected: bool,
+    /// The change claims no contract: hold it to the policy, the finished work and all the tests
+    #[arg(long, requires = "base", conflicts_with = "files")]
+    no_contract: bool,
+    /// First apply the policy's formatters and generators, inside the boundaries
+    #[arg(long)]
+    fix: bool,
+    /// Write the findings as SARIF
+    #[arg(long, value_name = "FILE", conflicts_with = "affected")]
+    sarif: Option<PathBuf>,
+    /// Write the checks as JUnit XML
+    #[arg(long, value_name = "FILE", conflicts_with = "affected")]
+    junit: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let extent = if self.affected { Extent::Affected } else { Extent::Whole };
-        let verification = super::workspace()?.verify(&self.files, self.base.as_deref(), extent)?;
-        let exit = exit(&verification);
-        let mut lines = table(verification.providers.iter().map(check_row));
-        let mut faults: Vec<_> = verification
-            .faults
+        let contracts = (self.no_contract || !self.files.is_empty()).then_some(&self.files[..]);
+        // An earlier report must not outlive a run that is cut short, or be taken for part of the change.
+        self.sarif
             .iter()
-            .cloned()
-            .chain(verification.providers.iter().filter(is_news).map(|check| diagnostic(check, None)))
-            .collect();
-        // When the build is broken, that is said once, and not again for each test.
-        let is_built = !verification
-            .providers
-            .iter()
-            .any(|check| check.name == intentc_verify::providers::CARGO_TEST && check.blocks());
-        for (verdict, source) in verification.contracts.iter().filter(|(verdict, _)| !verdict.checks.is_empty()) {
-            lines.push(format!("{} ({})", verdict.file, verdict.state));
-            lines.extend(indented(table(verdict.checks.iter().map(check_row))));
-            let news =
-                verdict.checks.iter().filter(is_news).filter(|check| is_built || check.kind != CheckKind::Scenario);
-            faults.extend(news.map(|check| diagnostic(check, Some(source))));
-        }
-        lines.extend(state_rows(&verification.requirements));
-        let questions = verification.checks().filter(|check| check.outcome == Verdict::Waiting).map(|check| {
-            json!({ "id": check.question, "kind": "review", "text": format!("{}: {}", check.name, check.summary), "options": ["pass", "fail"] })
-        });
+            .chain(&self.junit)
+            .filter(|file| file.is_file())
+            .for_each(|file| drop(std::fs::remove_file(file)));
+        let asked = Verify { contracts, base: self.base.as_deref(), extent, fix: self.fix };
+        let verification = match super::workspace().and_then(|workspace| workspace.verify(&asked)) {
+            Ok(verification) => verification,
+            Err(error) => {
+                self.export(&Verification { faults: error.diagnostics.clone(), ..Verification::default() })?;
+                return Err(error);
+            }
+        };
+        self.export(&verification)?;
+        let exit = Exit::from(verification.conclusion());
         let members = json!({
             "passed": exit == Exit::Done && !self.affected,
-        "partial": self.affected,
-            "run": verification.run,
-            "providers": verification.providers,
-            "contracts": verification.contracts.iter().map(|(verdict, _)| verdict).collect::<Vec<_>>(),
+            "partial": self.affected,
             "requirements": verification.requirements,
-            "questions": questions.collect::<Value>(),
+            "acceptances": verification.acceptances,
+            "fixed": verification.fixed,
         });
-        Ok(Reply::new(exit).with(members).saying(lines).noting(faults).advising([conclusion(
-            exit,
-            &verification,
-            extent,
-        )]))
+        Ok(Reply::new(exit)
+            .with(members)
+            .with(check_members(&verification))
+            .saying(verification.fixed.iter().map(|file| format!("Fixed {file}")))
+            .saying(check_tables(&verification))
+            .saying(state_rows(&verification.requirements))
+            .saying(acceptance_lines(&verification.acceptances))
+            .noting(verification.diagnostics())
+            .advising([match exit {
+                Exit::Done if self.no_contract && !self.affected => {
+                    "Verified, as a change under no contract.".to_owned()
+                }
+                _ => conclusion(exit, &verification, extent),
+            }]))
+    }
+
+    fn export(&self, verification: &Verification) -> Result<()> {
+        let (groups, faults) = (verification.groups(), &verification.faults);
+        self.sarif.iter().try_for_each(|file| files::write(file, &export::sarif(&groups, faults)))?;
+        self.junit.iter().try_for_each(|file| files::write(file, &export::junit(&groups, faults)))
     }
 }
 
-fn is_news(check: &&Check) -> bool {
-    !matches!(check.outcome, Verdict::Pass | Verdict::Skip | Verdict::NotRun)
-}
-
-fn exit(verification: &Verification) -> Exit {
-    let of_check = |check: &Check| match (check.outcome, check.kind) {
-        (Verdict::Waiting, _) => Exit::Waiting,
-        (Verdict::Unavailable, CheckKind::Provider | CheckKind::Scenario) => Exit::Environment,
-        _ => Exit::Refused,
+fn acceptance_lines(acceptances: &[Acceptance]) -> Vec<String> {
+    let row = |one: &Acceptance| {
+        let signed =
+            one.signer.as_ref().map_or("no allowed signature".to_owned(), |signer| format!("signed by {signer}"));
+        [one.subject.clone(), one.action.to_string(), one_line(&one.by, 60), one_line(&one.at, 30), signed]
     };
-    let exits: Vec<Exit> = verification
-        .checks()
-        .filter(|check| check.blocks())
-        .map(of_check)
-        .chain(verification.faults.has_errors().then_some(Exit::Refused))
-        .collect();
-    [Exit::Refused, Exit::Environment, Exit::Waiting]
-        .into_iter()
-        .find(|exit| exits.contains(exit))
-        .unwrap_or(Exit::Done)
+    let heading = (!acceptances.is_empty()).then(|| "The branch adds these to the records:".to_owned());
+    heading.into_iter().chain(indented(table(acceptances.iter().map(row)))).collect()
 }
 
 fn conclusion(exit: Exit, verification: &Verification, extent: Extent) -> String {

@@ -1,5 +1,6 @@
 //! The engine's results as people and scripts see them.
 
+pub mod attempt;
 pub mod run;
 pub mod submission;
 pub mod verdicts;

@@ -1,21 +1,16 @@
 //! Checks, requirements on their three axes, and the chain between them.
 
-use intentc_base::{Diagnostic, Severity, Source};
 use intentc_code::Target;
-use intentc_engine::requirements::Trace;
+use intentc_engine::requirements::{Trace, Verification};
 use intentc_spec::governance::ContractState;
 use intentc_spec::requirement::Status;
 use intentc_spec::units::UnitStatus;
-use intentc_verify::providers::Finding;
 use intentc_verify::{Check, CheckKind, Execution, RequirementState, Verdict};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{indented, one_line, table};
 
-/// How many of a check's findings a diagnostic spells out. JSON has them all.
-const FINDINGS_SHOWN: usize = 20;
-
-pub fn check_row(check: &Check) -> [String; 3] {
+fn check_row(check: &Check) -> [String; 3] {
     let detail = check
         .test
         .as_ref()
@@ -40,39 +35,27 @@ pub fn state_rows<'a>(states: impl IntoIterator<Item = &'a RequirementState>) ->
     if rows.is_empty() { Vec::new() } else { table([heading].into_iter().chain(rows)) }
 }
 
-fn finding_lines(check: &Check) -> Vec<String> {
-    let lines = |Finding { message, file, line, column }: &Finding| {
-        let numbers: String = line.iter().chain(column).map(|number| format!(":{number}")).collect();
-        let place = file
-            .as_ref()
-            .filter(|file| !message.starts_with(*file))
-            .map(|file| format!("{file}{numbers}: "))
-            .unwrap_or_default();
-        format!("{place}{message}").lines().take(40).map(str::to_owned).collect::<Vec<_>>()
-    };
-    let more = check.findings.len().checked_sub(FINDINGS_SHOWN + 1).map(|more| format!("and {} more", more + 1));
-    check.findings.iter().take(FINDINGS_SHOWN).flat_map(lines).chain(more).collect()
+/// A table of the checks that belong to no contract, and one for each contract.
+pub fn check_tables(verification: &Verification) -> Vec<String> {
+    let mut lines = table(verification.providers.iter().map(check_row));
+    for (verdict, _) in verification.contracts.iter().filter(|(verdict, _)| !verdict.checks.is_empty()) {
+        lines.push(format!("{} ({})", verdict.file, verdict.state));
+        lines.extend(indented(table(verdict.checks.iter().map(check_row))));
+    }
+    lines
 }
 
-/// A check that did not pass, with the assertion and where it is.
-pub fn diagnostic(check: &Check, contract: Option<&Source>) -> Diagnostic {
-    let kind = json!(check.kind).as_str().unwrap_or_default().replace('_', "-");
-    let subject = match check.kind {
-        CheckKind::Scenario => format!("the scenario “{}”", check.name),
-        _ => check.name.clone(),
+pub fn check_members(verification: &Verification) -> Value {
+    let question = |check: &Check| {
+        let text = format!("{}: {}", check.name, check.summary);
+        json!({ "id": check.question, "kind": "review", "text": text, "options": ["pass", "fail"] })
     };
-    let message = [vec![format!("{subject}: {}", check.summary)], finding_lines(check)].concat().join("\n");
-    let severity = if check.required { Severity::Error } else { Severity::Warning };
-    let mut fault =
-        Diagnostic::new(severity, &format!("{kind}-{}", check.outcome.to_string().replace('_', "-")), message)
-            .at(check.span);
-    fault.source = contract.cloned();
-    fault.help = check
-        .question
-        .as_ref()
-        .map(|id| format!("review it, then `intentc answer {id} pass`, or `fail`"))
-        .or(check.help.clone());
-    fault
+    json!({
+        "run": verification.run,
+        "providers": verification.providers,
+        "contracts": verification.contracts.iter().map(|(verdict, _)| verdict).collect::<Vec<_>>(),
+        "questions": verification.checks().filter(|check| check.outcome == Verdict::Waiting).map(question).collect::<Value>(),
+    })
 }
 
 pub fn chain(trace: &Trace) -> Vec<String> {
@@ -110,6 +93,10 @@ pub fn chain(trace: &Trace) -> Vec<String> {
         lines.extend((!checks.is_empty()).then(|| heading.to_owned()));
         lines.extend(indented(checks.iter().flat_map(check_lines)));
     }
+    if let Some(attempt) = &trace.attempt {
+        lines.push(format!("Attempt {}", attempt.id));
+        lines.extend(indented(attempt.events.iter().flat_map(super::attempt::event_lines)));
+    }
     lines
 }
 
@@ -136,7 +123,7 @@ fn check_lines(check: &Check) -> Vec<String> {
     });
     [
         vec![heading],
-        indented(test.chain(targets).chain([check.summary.clone()]).chain(finding_lines(check)).chain(evidence)),
+        indented(test.chain(targets).chain([check.summary.clone()]).chain(check.finding_lines()).chain(evidence)),
     ]
     .concat()
 }

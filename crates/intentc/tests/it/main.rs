@@ -1,22 +1,27 @@
 //! The real binary, as a user runs it.
 
 mod actions;
+mod adapters;
 mod approvals;
+mod branches;
 mod cases;
 mod code;
 mod durability;
 mod evaluating;
 mod false_pass;
 mod governance;
+mod implementing;
 mod imports;
 mod lifecycle;
 mod loopback;
 mod misreads;
 mod parcel;
+mod postage;
 mod records;
 mod requests;
 mod rounds;
 mod sandbox;
 mod servers;
 mod shop;
+mod signatures;
 mod workspace;

@@ -36,6 +36,58 @@ impl Deref for Parcel {
 }
 
 impl Parcel {
+    /// A repository with these files committed.
+    pub fn of(files: &[(&str, &str)]) -> Parcel {
+        let parcel = Parcel(Sandbox::empty());
+        files.iter().for_each(|(file, text)| parcel.write(file, text));
+        parcel.git(&["init", "-q", "-b", "main"]);
+        parcel.commit();
+        parcel
+    }
+
+    /// Adds and accepts `REQ-NAME`, and a contract that has a scenario for each of the `tests`.
+    pub fn require(&self, name: &str, boundaries: &str, tests: &[&str]) {
+        let id = format!("REQ-{}", name.to_uppercase());
+        let scenarios = |is_bound: bool| -> String {
+            let scenario = |(number, test): (usize, &&str)| {
+                let binding = if is_bound { format!("  Test: {test}\n") } else { String::new() };
+                format!(
+                    "Scenario: Case {number} of {name}\n{binding}  Given a parcel\n  When it is checked\n  Then the result is right\n"
+                )
+            };
+            tests.iter().enumerate().map(scenario).collect()
+        };
+        let head = format!(
+            "---\nkind: requirement\nid: {id}\ntitle: \"The {name} rule\"\nstatus: proposed\n---\n## Problem\nIt is missing.\n"
+        );
+        let text = format!(
+            "{head}## Requirements\n[{id}-A] The system MUST keep the {name} rule.\n## Scenarios\n{}",
+            scenarios(false)
+        );
+        self.write(&format!("knowledge/requirements/req-{name}.md"), text);
+        let head = format!("spec: task\nname: \"{name}\"\nsatisfies: [{id}]\n---\n## Intent\nKeep the {name} rule.\n");
+        let text = format!(
+            "{head}## Boundaries\n### Allowed Changes\n{boundaries}\n## Completion Criteria\n{}",
+            scenarios(true)
+        );
+        self.write(&format!("specs/task-{name}.spec.md"), text);
+        self.json(0, &["req", "transition", &id, "--to", "accepted"]);
+        self.json(0, &["contract", "accept", &format!("specs/task-{name}.spec.md")]);
+    }
+
+    /// Replaces `[verify]`, and accepts it.
+    pub fn set_policy(&self, keys: &str) {
+        self.write("intentc.toml", format!("version = 1\n[verify]\n{keys}\n"));
+        self.json(0, &["contract", "accept", "intentc.toml"]);
+    }
+
+    /// Answers each question of the `reply`.
+    pub fn answer(&self, reply: &Value, verdict: &str) {
+        let questions = reply["questions"].as_array().unwrap();
+        assert!(!questions.is_empty());
+        questions.iter().for_each(|question| drop(self.json(0, &["answer", string(&question["id"]), verdict])));
+    }
+
     /// The code alone, committed.
     pub fn bare() -> Parcel {
         let parcel = Parcel(Sandbox::empty());

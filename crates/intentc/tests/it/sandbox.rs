@@ -5,7 +5,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub struct Sandbox(tempfile::TempDir);
+/// The second folder is for what must lie outside the first.
+pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
+
+pub const SERVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/servers");
 
 pub const REFUND: &str = r#"order = lookup_order(order_id=OrderId("4582"))
 refund = issue_refund(order_ref=order, reason=RefundReason("damaged_item"))
@@ -14,7 +17,7 @@ send_notification(recipient=order.customer_email, template=NotificationTemplate(
 
 impl Sandbox {
     pub fn empty() -> Sandbox {
-        Sandbox(tempfile::tempdir().unwrap())
+        Sandbox(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
     }
 
     /// The example shop, with [`REFUND`] in `refund.intent`.
@@ -27,6 +30,10 @@ impl Sandbox {
 
     pub fn path(&self, file: &str) -> PathBuf {
         self.0.path().join(file)
+    }
+
+    pub fn outside(&self, file: &str) -> PathBuf {
+        self.1.path().join(file)
     }
 
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
@@ -50,6 +57,9 @@ impl Sandbox {
         command
             .env("INTENTC_MODEL", "./no-such-model.gguf")
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("XDG_CACHE_HOME", self.outside("cache"))
+            .env("PATH", format!("{SERVERS}/python/bin:{}", std::env::var("PATH").unwrap()))
+            .env_remove("INTENTC_SIGNING_KEY")
             .env_remove("CARGO_TARGET_DIR");
         command
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::sandbox::*;
 
 fn installed(file: &str) -> String {
-    let path = format!("{}/../../target/servers/{file}", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{SERVERS}/{file}");
     assert!(Path::new(&path).exists(), "{path} is missing: `scripts/test` installs it");
     path
 }

@@ -80,7 +80,8 @@ pub fn binds(text: &str) -> bool {
         Some((Key::Test | Key::Filter, word, _)) if word.starts_with(char::is_lowercase) => false,
         Some((Key::Test | Key::Filter, _, "")) => !is_bullet,
         Some((Key::Test | Key::Filter, _, value)) => {
-            lines::unquoted(value).chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | ':'))
+            let selector = Selector { test: lines::unquoted(value).to_owned(), package: None };
+            selector.file().is_some() || selector.test.chars().all(|c| c.is_ascii_alphanumeric() || "_:".contains(c))
         }
         Some((Key::Review, _, value)) => value.eq_ignore_ascii_case("human"),
         _ => false,
@@ -339,7 +340,10 @@ fn selector(fields: &mut BTreeMap<Key, (String, Span)>) -> Result<Option<(Select
         if name.is_empty() {
             return Err(refuse(&format!("this selector names no {what}"), *span));
         }
-        if name.starts_with('-') || name.contains([',', '，', '、', '`', '|']) {
+        // A title may have commas of its own, but a list of names is several tests.
+        let items: Vec<&str> = name.split([',', '，', '、', '|']).map(lines::unquoted).collect();
+        let is_name = |item: &&str| item.chars().all(|c| c.is_alphanumeric() || "_:./-@".contains(c));
+        if name.starts_with('-') || name.contains('`') || (items.len() > 1 && items.iter().all(is_name)) {
             return Err(refuse(&format!("`{name}` is not the name of one {what}"), *span));
         }
     }

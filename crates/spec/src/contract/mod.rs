@@ -11,18 +11,20 @@ mod lines;
 mod lint;
 mod path_list;
 mod path_set;
+mod selector;
 pub mod symbol_providers;
 mod symbols;
 mod written;
 
 use indexmap::IndexMap;
 use intentc_base::{Diagnostics, Hash, Source, Span};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::banned::Banned;
 pub use self::draft::{Grounding, draft};
 pub use self::lint::lint;
 pub use self::path_set::PathSet;
+pub use self::selector::Selector;
 pub use self::symbols::Symbol;
 use crate::{ContractId, Link, RequirementId, Scenario};
 
@@ -38,8 +40,8 @@ pub struct Contract {
     pub satisfies: Vec<Link<RequirementId>>,
     pub depends: Vec<Link<ContractId>>,
     pub tags: Vec<String>,
-    /// `risk: A`: a person must review the whole of its work.
-    pub needs_review: bool,
+    /// `A`, `B` or `C`.
+    pub risk: Option<&'static str>,
     /// Its own allowed paths and symbols, or else its nearest ancestor's; both are empty if none sets a limit.
     pub allowed: PathSet,
     pub allowed_symbols: Vec<Symbol>,
@@ -70,6 +72,15 @@ impl Contract {
     /// Whether it says what may change, so that nothing else may.
     pub fn limits_changes(&self) -> bool {
         !self.allowed.patterns().is_empty() || !self.allowed_symbols.is_empty()
+    }
+
+    /// Whether a person must review the whole of its work.
+    pub fn needs_review(&self) -> bool {
+        self.risk == Some("A")
+    }
+
+    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        self.scenarios.iter().flat_map(|bound| &bound.selector)
     }
 
     pub fn forbids_changes(&self) -> bool {
@@ -104,13 +115,6 @@ pub struct BoundScenario {
     pub selector_span: Span,
     /// `Review: human`
     pub needs_review: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Selector {
-    pub test: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub package: Option<String>,
 }
 
 /// Every contract of a workspace.

@@ -47,6 +47,16 @@ impl PathSet {
         Some(&self.patterns[at])
     }
 
+    /// Whether one path could be covered by both. It goes by each pattern's fixed start, and so may say yes wrongly.
+    pub fn may_meet(&self, other: &PathSet) -> bool {
+        let start = |pattern: &'_ String| -> Vec<String> {
+            let segments = pattern.split('/').filter(|segment| !matches!(*segment, "" | "."));
+            segments.take_while(|segment| !segment.contains(['*', '?', '[', '{'])).map(str::to_owned).collect()
+        };
+        let meet = |one: &[String], other: Vec<String>| one.iter().zip(&other).all(|(a, b)| a == b);
+        self.patterns.iter().map(start).any(|one| other.patterns.iter().any(|pattern| meet(&one, start(pattern))))
+    }
+
     pub(super) fn add(&mut self, pattern: &str, reach: Reach) -> Result<(), String> {
         let globs = globs(pattern, reach).map_err(|why| format!("`{pattern}` is not a path pattern: {why}"))?;
         self.patterns.push(pattern.to_owned());

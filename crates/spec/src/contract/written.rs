@@ -88,7 +88,7 @@ impl Written {
             satisfies: front.satisfies,
             depends: front.depends,
             tags: front.tags,
-            needs_review: front.risk == Some("A"),
+            risk: front.risk,
             allowed: boundaries.allowed,
             forbidden: boundaries.forbidden,
             symbols: boundaries.symbols,

@@ -85,6 +85,15 @@ pub struct Entry {
     pub settled: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
+    /// When a contract was accepted or archived: the body of each bound test that there was, by its selector.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tests: BTreeMap<String, Hash>,
+    /// When the policy was accepted: the seals of the entries that none of its signers had signed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vouches: Vec<Hash>,
+    /// An SSH signature of its [seal](Record::seal).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +135,9 @@ pub struct Review {
     /// Absent for a review of the whole contract.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
+    /// What was reviewed, if it was not the whole tree. `tree` is then the hash of that alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
     pub tree: Hash,
     pub passed: bool,
 }
@@ -144,11 +156,20 @@ impl Entry {
             scenarios: BTreeMap::new(),
             settled: BTreeMap::new(),
             review: None,
+            tests: BTreeMap::new(),
+            vouches: Vec::new(),
+            signature: None,
         }
     }
 
     pub fn names(&self, hash: Hash) -> bool {
         self.hash_version == HASH_VERSION && self.hash == hash
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
@@ -174,6 +195,28 @@ impl Record {
     /// The latest entry in which a person accepted the text.
     pub fn acceptance(&self) -> Option<&Entry> {
         self.entries.iter().rfind(|entry| matches!(entry.action, Action::Accepted | Action::Backlogged))
+    }
+
+    /// The bodies of its tests, as they were when the contract was last accepted or archived.
+    pub fn pins(&self) -> Option<&BTreeMap<String, Hash>> {
+        let last = self.entries.iter().rfind(|entry| matches!(entry.action, Action::Accepted | Action::Archived));
+        last.map(|entry| &entry.tests)
+    }
+
+    /// The latest review of this `part` with this `content`, and whether it passed.
+    pub fn review_of(&self, part: &str, content: Hash) -> Option<(&Entry, bool)> {
+        let reviews = self.entries.iter().filter_map(|entry| Some((entry, entry.review.as_ref()?)));
+        let of_it = reviews.filter(|(_, review)| review.part.as_deref() == Some(part) && review.tree == content);
+        of_it.max_by_key(|(entry, _)| &entry.at).map(|(entry, review)| (entry, review.passed))
+    }
+
+    /// What a signature covers: the entry, its subject and the last of the `earlier` ones, so that it cannot be moved or
+    /// repeated. Reviews of parts are no links of that chain, since two branches may each add some.
+    pub fn seal(subject: &Subject, earlier: &[Entry], entry: &Entry) -> Hash {
+        let unsigned = |entry: &Entry| Entry { signature: None, ..entry.clone() };
+        let is_link = |entry: &&Entry| entry.review.as_ref().is_none_or(|review| review.part.is_none());
+        let previous = earlier.iter().rfind(is_link).filter(|_| is_link(&entry));
+        Hash::of("governance entry", 1, &(subject.path(), previous.map(unsigned), unsigned(entry)))
     }
 
     /// The first base since the contract was last archived: accepting again does not move it.
@@ -205,6 +248,16 @@ impl Records {
         self.by_subject.get(subject)
     }
 
+    /// Every entry, with its subject and its seal.
+    pub fn sealed(&self) -> impl Iterator<Item = (&Subject, &Entry, Hash)> {
+        self.by_subject.iter().flat_map(|(subject, Record { entries, .. })| {
+            entries
+                .iter()
+                .enumerate()
+                .map(move |(at, entry)| (subject, entry, Record::seal(subject, &entries[..at], entry)))
+        })
+    }
+
     /// Adds `entries`, and gives the record's new text.
     pub fn append(&mut self, subject: &Subject, entries: impl IntoIterator<Item = Entry>) -> String {
         let record = self.by_subject.entry(subject.clone()).or_insert(Record { version: VERSION, entries: Vec::new() });
@@ -230,7 +283,8 @@ fn read_one(source: &Source) -> Result<(Subject, Record), Diagnostic> {
             .help("upgrade intentc"));
     }
     let record: Record = from_toml(source, "bad-record")?;
-    match record.latest() {
+    // The default policy needs no acceptance, so its record may hold reviews alone.
+    match record.latest().or(record.entries.first().filter(|_| subject == Subject::Policy)) {
         Some(_) => Ok((subject, record)),
         None => Err(refuse("this record has no entry".to_owned()).help("restore it from version control")),
     }

@@ -6,7 +6,7 @@ use super::front_matter::{Field, FrontMatter};
 use super::lines::{self, Line, Place};
 use super::markup::{bare, heading};
 use super::sections::{Section, Sections};
-use super::{Requirement, Status, clauses, lists, scenarios};
+use super::{Guidance, Requirement, Status, clauses, lists, scenarios};
 use crate::{Link, RequirementId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Kind {
 
 pub(super) enum Document {
     Requirement(Box<Requirement>),
-    Other(Link<RequirementId>),
+    Other(Link<RequirementId>, Option<Guidance>),
 }
 
 /// `None` if the document's id cannot be told.
@@ -61,7 +61,9 @@ pub(super) fn read(source: &Source, found: &mut Vec<Diagnostic>) -> Option<Docum
     let Link { id, span: id_span } = id?;
     if kind != Kind::Requirement {
         check_other(kind, status, &lines, id_span, found);
-        return Some(Document::Other(Link { id, span: id_span }));
+        let guides = kind == Kind::Guidance && matches!(status, None | Some(Status::Proposed | Status::Accepted));
+        let guidance = guides.then(|| Guidance::read(&id, source.name(), &lines));
+        return Some(Document::Other(Link { id, span: id_span }, guidance));
     }
     let value = |key| front.get(key).map(|field| field.value.clone());
     let title = value("title").unwrap_or_default();
@@ -152,7 +154,7 @@ fn replacement_note(line: &Line) -> Option<Link<RequirementId>> {
     Some(Link { id, span: line.span })
 }
 
-fn prose(lines: &[Line]) -> String {
+pub(super) fn prose(lines: &[Line]) -> String {
     let lines: Vec<String> = lines.iter().map(|line| " ".repeat(line.indent) + &line.text).collect();
     lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n").trim().to_owned()
 }

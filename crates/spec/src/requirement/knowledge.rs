@@ -25,7 +25,7 @@ impl Knowledge {
             if let Some(document) = document::read(source, &mut found) {
                 let (id, span) = match &document {
                     Document::Requirement(requirement) => (requirement.id.clone(), requirement.id_span),
-                    Document::Other(link) => (link.id.clone(), link.span),
+                    Document::Other(link, _) => (link.id.clone(), link.span),
                 };
                 if let Some(first) = owners.get(&id) {
                     let fault =
@@ -37,7 +37,10 @@ impl Knowledge {
                     Document::Requirement(requirement) => {
                         knowledge.requirements.entry(id.clone()).or_insert(*requirement);
                     }
-                    Document::Other(_) => drop(knowledge.other_ids.insert(id.clone())),
+                    Document::Other(_, guidance) => {
+                        knowledge.other_ids.insert(id.clone());
+                        knowledge.guidance.extend(guidance);
+                    }
                 }
                 if knowledge.requirements.contains_key(&id)
                     && found.iter().any(|fault| fault.severity == Severity::Error)

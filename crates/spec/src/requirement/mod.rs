@@ -3,6 +3,7 @@
 mod clauses;
 mod document;
 mod front_matter;
+mod guidance;
 mod identity;
 mod knowledge;
 mod lines;
@@ -18,6 +19,7 @@ use indexmap::IndexMap;
 use intentc_base::{Diagnostics, Hash, Source, Span};
 use serde::{Deserialize, Serialize};
 
+pub use self::guidance::Guidance;
 use crate::{Link, RequirementId, Scenario};
 
 #[derive(Clone, Debug)]
@@ -110,6 +112,8 @@ pub struct Knowledge {
     pub requirements: IndexMap<RequirementId, Requirement>,
     /// The ids of decisions, guidance and proposals.
     pub other_ids: std::collections::BTreeSet<RequirementId>,
+    /// The guidance that has not been ended.
+    pub guidance: Vec<Guidance>,
     /// Requirements whose document is at fault or whose id is used twice, as far as their ids can be told.
     pub faulty: std::collections::BTreeSet<RequirementId>,
     /// What could not be read, or not understood.

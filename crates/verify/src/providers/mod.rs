@@ -1,19 +1,43 @@
 //! The typed interface of tools that give evidence.
 
+mod adapter;
 mod cargo;
-mod cargo_clippy;
+mod cargo_lint;
 mod cargo_test;
+mod cases;
+mod invocation;
+mod output;
+mod reports;
+mod site;
+mod tool;
 
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use intentc_code::Target;
+use intentc_base::Hash;
+use intentc_code::{Graph, Node, Package, Target};
 use intentc_spec::contract::Selector;
 use serde::{Deserialize, Serialize};
 
+pub use adapter::{Adapter, Format};
+pub(crate) use output::reason;
+pub use output::{counted, ending, excerpt};
+pub use site::Site;
+
+use crate::Policy;
+
 pub const CARGO_TEST: &str = "cargo-test";
 pub const CARGO_CLIPPY: &str = "cargo-clippy";
+
+const NOT_CARGO: &str = "if the project is not in Rust, `intentc init` proposes providers for it";
+
+/// Why a step gave no result, as the evidence to report.
+pub type Stopped = Box<Evidence>;
+
+fn error(summary: impl Into<String>) -> Stopped {
+    Box::new(Evidence::new(Outcome::Error, summary))
+}
 
 pub trait Provider: Send + Sync {
     fn id(&self) -> &str;
@@ -28,23 +52,45 @@ pub trait Provider: Send + Sync {
     /// [`Provider::run`] to report.
     fn settle(&self) {}
 
+    /// Tells a runner, before it runs, the only `tests` that it will be asked for, if it need not run them all.
+    fn plan(&self, _tests: Option<&[Selector]>, _packages: &[Package]) {}
+
     /// May be called from many threads at once.
     fn run(&self, task: &Task) -> Evidence;
+
+    /// A runner's verdict on each of its tests, bound or not, by a name that is the same in any checkout.
+    fn every_test(&self) -> Result<BTreeMap<String, Evidence>, Stopped> {
+        Ok(BTreeMap::new())
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
+    /// Gives the code graph its symbols.
+    CodeIntelligence,
+    /// Judges the whole tree.
+    #[default]
+    Diagnostic,
     /// Runs the tests that scenarios are bound to.
     Verification,
-    /// Judges the whole tree.
-    Diagnostic,
+    /// Changes files, when it is asked to.
+    Transformation,
+    /// Tells an agent how to work, and is never evidence.
+    AgentGuidance,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 pub enum Task<'a> {
-    /// A diagnostic provider's check; a verification provider's one build.
+    /// A check of the whole tree; a verification provider's one build or run.
     Whole,
     Test(&'a Selector),
+    Transform,
 }
 
 /// Only pass is pass.
@@ -58,7 +104,7 @@ pub enum Outcome {
     Unavailable,
     /// It gave no verdict: a broken build, a selector that names no test or several, a test that did not run.
     Error,
-    /// The policy says not to run it.
+    /// The policy or the test itself says not to run it.
     Skip,
 }
 
@@ -78,24 +124,28 @@ pub struct Evidence {
     /// The symbols that it is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<Target>,
+    /// The hash of what a person may have to review: the test's body, or what changed in the harness.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<Hash>,
 }
 
 impl Evidence {
     pub fn new(outcome: Outcome, summary: impl Into<String>) -> Evidence {
-        Evidence { outcome, summary: summary.into(), findings: Vec::new(), help: None, test: None, targets: Vec::new() }
+        let (findings, help, test, targets, content) = Default::default();
+        Evidence { outcome, summary: summary.into(), findings, help, test, targets, content }
     }
 
-    fn with_help(self, help: impl Into<String>) -> Evidence {
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Evidence {
         Evidence { help: Some(help.into()), ..self }
     }
 
-    fn with_findings(self, findings: Vec<Finding>) -> Evidence {
+    pub(crate) fn with_findings(self, findings: Vec<Finding>) -> Evidence {
         Evidence { findings, ..self }
     }
 }
 
 /// A failed assertion, a compiler's error or a file at fault.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub message: String,
     /// From the workspace's root, if it is inside it.
@@ -105,6 +155,16 @@ pub struct Finding {
     pub line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
+}
+
+impl Finding {
+    pub fn in_file(file: &str, message: String) -> Finding {
+        Finding { message, file: Some(file.to_owned()), line: None, column: None }
+    }
+
+    pub fn at(graph: &Graph, symbol: Node, message: String) -> Finding {
+        Finding { line: Some(graph[symbol].line as usize), ..Finding::in_file(&graph.file_of(symbol).path, message) }
+    }
 }
 
 /// `[verify.cargo]` in `intentc.toml`.
@@ -122,10 +182,45 @@ pub struct CargoOptions {
     pub no_default_features: bool,
 }
 
-/// `cargo-test` and `cargo-clippy` for the workspace at `root`. `timeout` is for each process.
-///
-/// They serve one verification: each builds once and keeps the result, so make new ones after the tree changes.
-pub fn built_in(root: &Path, cargo: &CargoOptions, timeout: Duration) -> Vec<Arc<dyn Provider>> {
-    let cargo = cargo::Cargo::find(root, cargo, timeout).map(Arc::new);
-    vec![Arc::new(cargo_test::CargoTest::new(cargo.clone())), Arc::new(cargo_clippy::CargoClippy::new(cargo))]
+pub struct Providers(pub Vec<Arc<dyn Provider>>);
+
+impl Providers {
+    /// They serve one verification: each builds or runs once and keeps the result, so make new ones after the tree changes.
+    pub fn at(site: &Site, policy: &Policy) -> Providers {
+        let (options, mut projects) = (&policy.cargo, BTreeMap::new());
+        let provider = |(id, adapter): (String, Adapter)| -> Arc<dyn Provider> {
+            let (folder, timeout) = (adapter.prefix(), adapter.timeout.map_or(site.timeout, Duration::from_secs));
+            let find = || {
+                let manifest = (!folder.is_empty()).then(|| format!("{folder}Cargo.toml")).or(options.manifest.clone());
+                cargo::Cargo::find(&site.root, &CargoOptions { manifest, ..options.clone() }, timeout).map(Arc::new)
+            };
+            let cargo = match adapter.is_of_cargo() {
+                true => projects.entry((folder.clone(), timeout)).or_insert_with(find).clone(),
+                false => Err(format!("{id} is not run by cargo")),
+            };
+            match adapter.report {
+                Format::Libtest => Arc::new(cargo_test::CargoTest::new(&id, cargo)),
+                Format::Cargo => Arc::new(cargo_lint::CargoLint::new(&id, adapter, cargo)),
+                _ => Arc::new(tool::Tool::new(&id, adapter, site, cargo)),
+            }
+        };
+        Providers(policy.adapters().into_iter().map(provider).collect())
+    }
+
+    pub fn get(&self, id: &str) -> Result<&dyn Provider, Stopped> {
+        let found = self.0.iter().find(|provider| provider.id() == id).map(|provider| &**provider);
+        found.ok_or_else(|| Evidence::new(Outcome::Unavailable, format!("there is no provider `{id}`")).into())
+    }
+
+    pub fn run(&self, id: &str, task: &Task) -> Evidence {
+        self.get(id).map_or_else(|stopped| *stopped, |provider| provider.run(task))
+    }
+
+    /// Each starts a program or two, which need not wait for another's.
+    pub fn side_by_side<T: Send>(&self, ask: impl Fn(&dyn Provider) -> T + Sync) -> Vec<T> {
+        std::thread::scope(|scope| {
+            let asked: Vec<_> = self.0.iter().map(|provider| scope.spawn(|| ask(&**provider))).collect();
+            asked.into_iter().map(|one| one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        })
+    }
 }

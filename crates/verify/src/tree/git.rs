@@ -9,7 +9,7 @@ use intentc_process::{Ending, Finished, Program};
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Hooks are given some of these, and they would point git at another repository, index or set of paths.
-const REDIRECTIONS: &[&str] = &[
+pub const REDIRECTIONS: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_ATTR_SOURCE",
     "GIT_COMMON_DIR",
@@ -65,6 +65,18 @@ impl Git {
 
     pub fn input(self, input: Vec<u8>) -> Git {
         Git { program: self.program.input(input), ..self }
+    }
+
+    pub fn path(self, path: &Path) -> Git {
+        Git { program: self.program.args([path]), ..self }
+    }
+
+    /// What it makes is in no person's name.
+    pub fn by_intentc(self) -> Git {
+        let named = |program: Program, role: &str| {
+            program.env(format!("GIT_{role}_NAME"), "intentc").env(format!("GIT_{role}_EMAIL"), "intentc@localhost")
+        };
+        Git { program: ["AUTHOR", "COMMITTER"].into_iter().fold(self.program, named), ..self }
     }
 
     pub fn index(self, file: &Path) -> Git {

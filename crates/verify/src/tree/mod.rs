@@ -7,11 +7,14 @@ mod left_out;
 mod repository;
 mod snapshot;
 mod walk;
+mod writing;
 
 use std::collections::BTreeMap;
 
+pub use git::REDIRECTIONS;
 pub use repository::Repository;
 pub use snapshot::{list, snapshot};
+pub use writing::Checkout;
 
 /// Each file's content id, by its path from the workspace's root with `/`.
 pub type Files = BTreeMap<String, String>;

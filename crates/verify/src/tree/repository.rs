@@ -44,6 +44,15 @@ impl Repository {
         Ok((!disowned).then_some(repository))
     }
 
+    /// The same repository, seen from its top.
+    pub fn whole(&self) -> Repository {
+        Repository { root: self.top.clone(), top: self.top.clone(), head: self.head.clone() }
+    }
+
+    pub fn snapshot(&self) -> Result<Files, Diagnostic> {
+        super::snapshot::take(&self.root, Some(self))
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Option<&str> {
         self.head.as_deref()
@@ -80,15 +89,27 @@ impl Repository {
 
     /// The base that `--base REF` names: where HEAD forked from it.
     pub fn base_named(&self, reference: &str) -> Result<Base, Diagnostic> {
+        let commit = self.commit_named(reference)?;
+        match self.git("merge-base", &[&commit, "HEAD"]).answer()? {
+            Some(fork) => self.base_at(&text(&fork)),
+            None => Err(Diagnostic::error(
+                "bad-base",
+                format!("the base `{reference}` has no history in common with HEAD"),
+            )
+            .help("if this is a shallow clone, run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)")),
+        }
+    }
+
+    pub fn commit_named(&self, reference: &str) -> Result<String, Diagnostic> {
         let bad = |fault: &str| Diagnostic::error("bad-base", format!("the base `{reference}` {fault}"));
         if reference.is_empty() || reference.starts_with(['-', '^']) || reference.contains(char::is_control) {
             return Err(
                 bad("is not the name of a commit").help("name a branch, a tag or a commit, such as `origin/main`")
             );
         }
-        let Some(head) = self.head() else {
+        if self.head.is_none() {
             return Err(bad("cannot be used before the first commit").help("commit first, or leave out `--base`"));
-        };
+        }
         let named = self.git("rev-parse", &["--verify", &format!("{reference}^{{commit}}")]).finish()?;
         let commit = text(&named.stdout);
         if !matches!(named.ending, Ending::Exited(_)) {
@@ -102,12 +123,7 @@ impl Repository {
             return Err(bad("names no commit in this repository")
                 .help("check the spelling, or fetch it first: a clone may know a branch only as `origin/NAME`"));
         }
-        match self.git("merge-base", &[&commit, head]).answer()? {
-            Some(fork) => self.base_at(&text(&fork)),
-            None => Err(bad("has no history in common with HEAD").help(
-                "if this is a shallow clone, run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)",
-            )),
-        }
+        Ok(commit)
     }
 
     /// `None` if a squash, a rebase or a shallow clone has lost the base.
@@ -174,6 +190,9 @@ impl Repository {
     /// `None` for one that is missing.
     fn blobs<'i>(&self, ids: impl Iterator<Item = &'i str>) -> Result<Vec<Option<Vec<u8>>>, Diagnostic> {
         let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
         let output = self.git("cat-file", &["--batch=%(objectsize)"]).input(ids.into_bytes()).output()?;
         let (mut blobs, mut rest) = (Vec::new(), &output[..]);
         while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
@@ -196,7 +215,7 @@ impl Repository {
     }
 
     /// The workspace's path from the top.
-    pub(super) fn prefix(&self) -> &Path {
+    pub fn prefix(&self) -> &Path {
         self.root.strip_prefix(&self.top).unwrap_or(Path::new(""))
     }
 
@@ -207,7 +226,7 @@ impl Repository {
         Ok(entries)
     }
 
-    pub(super) fn files_in(&self, commit: &str) -> Result<Files, Diagnostic> {
+    pub fn files_in(&self, commit: &str) -> Result<Files, Diagnostic> {
         let entries = self.entries_in(commit)?.into_iter().filter(|(path, _)| !left_out::is_derived(path));
         Ok(entries.map(|(path, entry)| (name(&path), entry.id())).collect())
     }
@@ -219,7 +238,7 @@ impl Repository {
         Ok(entries)
     }
 
-    fn base_at(&self, commit: &str) -> Result<Base, Diagnostic> {
+    pub fn base_at(&self, commit: &str) -> Result<Base, Diagnostic> {
         Ok(Base { commit: Some(commit.to_owned()), tree: self.trees(&[commit])?.pop(), files: Files::new() })
     }
 
@@ -261,7 +280,7 @@ impl Repository {
         self.head().is_some_and(|head| head.len() == text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
-    fn git(&self, command: &'static str, args: &[&str]) -> Git {
+    pub(super) fn git(&self, command: &'static str, args: &[&str]) -> Git {
         Git::new(&self.root, command, args)
     }
 }

@@ -51,7 +51,7 @@ fn nested(folder: &Path) -> Result<Option<Repository>, Diagnostic> {
     Ok(Repository::find(folder)?.filter(|repository| repository.top == repository.root))
 }
 
-fn take(root: &Path, repository: Option<&Repository>) -> Result<Files, Diagnostic> {
+pub(super) fn take(root: &Path, repository: Option<&Repository>) -> Result<Files, Diagnostic> {
     let (tracked, found) = find(root, repository)?;
 
     let mut files = Files::new();

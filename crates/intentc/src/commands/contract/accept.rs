@@ -25,7 +25,7 @@ impl Args {
                 one.hash.short()
             )
         });
-        let next = "Next: write the code and its tests, then `intentc verify`".to_owned();
+        let next = "Next: write the code and its tests, then `intentc verify`; or commit, then `intentc implement ID -- AGENT COMMAND…`".to_owned();
         Ok(Reply::new(Exit::Done)
             .saying(lines)
             .noting(warnings)

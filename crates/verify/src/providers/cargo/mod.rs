@@ -1,12 +1,11 @@
-//! What both cargo providers share: finding the project, running cargo and builds that are never stale.
+//! What the cargo providers share: finding the project, running cargo and builds that are never stale.
 
 mod config;
 mod freshness;
 mod messages;
 mod metadata;
-mod output;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -16,24 +15,18 @@ use intentc_process::{Ending, Finished, Program};
 pub(super) use config::{Config, words};
 pub(super) use messages::{Artifact, Build};
 pub(super) use metadata::{Metadata, Package};
-pub(super) use output::{ending, excerpt, reason};
 
-use super::{CargoOptions, Evidence, Finding, Outcome};
+use super::output::{ending, excerpt, reason};
+use super::site::name_from;
+use super::{CargoOptions, Evidence, Finding, Outcome, Stopped, error};
 
 const OUTPUT_LIMIT: usize = 256 << 20;
-
-/// Why a step gave no result, as the evidence to report.
-pub(super) type Stopped = Box<Evidence>;
-
-pub(super) fn error(summary: impl Into<String>) -> Stopped {
-    Box::new(Evidence::new(Outcome::Error, summary))
-}
 
 pub(super) struct Cargo {
     root: PathBuf,
     /// The manifest's folder. Tools run here, so that its configuration and toolchain file apply.
-    folder: PathBuf,
-    selection: Vec<String>,
+    pub folder: PathBuf,
+    pub selection: Vec<String>,
     pub timeout: Duration,
     pub config: Result<Config, String>,
     toolchain: OnceLock<Result<String, String>>,
@@ -145,8 +138,9 @@ impl Cargo {
     /// Runs a command that compiles, and again if cargo reused anything that may be stale. `settings` names files
     /// that bear on a package when they lie in its folder or above it.
     pub fn build(&self, command: &[&str], settings: &[&str]) -> Result<Build, Stopped> {
-        let mut args = command.to_vec();
-        args.extend(self.selection.iter().map(String::as_str).chain(["--message-format=json"]));
+        let (own, passed_on) = command.split_at(command.iter().position(|word| *word == "--").unwrap_or(command.len()));
+        let added = self.selection.iter().map(String::as_str).chain(["--message-format=json"]);
+        let args = [own, &added.filter(|word| !own.contains(word)).collect::<Vec<_>>(), passed_on].concat();
         let metadata = self.metadata()?;
         let _alone = self.building.lock().unwrap_or_else(PoisonError::into_inner);
         let mut audit = freshness::Audit::new(metadata, settings);
@@ -159,16 +153,20 @@ impl Cargo {
         }
     }
 
+    pub fn build_tests(&self) -> Result<Build, Stopped> {
+        let build = self.build(&["test", "--no-run"], &[])?;
+        let (summary, errors) = ("the tests do not build", build.findings("error", self));
+        match (build.succeeded(), errors.is_empty()) {
+            (true, _) => Ok(build),
+            (false, true) => Err(self.failure(summary, &build.finished)),
+            (false, false) => Err(Evidence::new(Outcome::Error, summary).with_findings(errors).into()),
+        }
+    }
+
     /// A finding at a place that the compiler names, which is from the root of cargo's workspace.
     pub fn finding(&self, message: String, file: &str, line: usize, column: usize) -> Finding {
-        let mut path = self.metadata().map_or(&self.folder, |metadata| &metadata.workspace_root).clone();
-        for component in Path::new(file).components() {
-            match component {
-                Component::ParentDir => drop(path.pop()),
-                other => path.push(other),
-            }
-        }
-        let file = path.strip_prefix(&self.root).unwrap_or(&path).display().to_string();
+        let file =
+            name_from(&self.root, self.metadata().map_or(&self.folder, |metadata| &metadata.workspace_root), file);
         Finding { message, file: Some(file), line: Some(line), column: Some(column) }
     }
 }

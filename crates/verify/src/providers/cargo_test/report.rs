@@ -3,7 +3,8 @@
 use intentc_base::shorten;
 use intentc_process::{Ending, Finished};
 
-use crate::providers::cargo::{Cargo, ending, excerpt};
+use crate::providers::cargo::Cargo;
+use crate::providers::output::{ending, excerpt};
 use crate::providers::{Evidence, Finding, Outcome};
 
 const MOST_PANICS: usize = 10;

@@ -4,11 +4,10 @@ use intentc_base::{did_you_mean, nearest, quoted_list};
 use intentc_spec::contract::Selector;
 
 use super::suite::{Binary, Suite};
-use crate::providers::cargo::Stopped;
-use crate::providers::{Evidence, Outcome};
+use crate::providers::{Evidence, Outcome, Stopped};
 
-/// No reading is preferred to another: a new test must never quietly take over a scenario.
-pub fn resolve<'a>(suite: &'a Suite, selector: &Selector) -> Result<(&'a Binary, &'a str), Stopped> {
+/// The test, or each of its cases. No reading is preferred to another: a new test must never quietly take over a scenario.
+pub fn resolve<'a>(suite: &'a Suite, selector: &Selector) -> Result<Vec<(&'a Binary, &'a str)>, Stopped> {
     let wanted = &selector.test;
     if let Some(package) = &selector.package
         && !suite.packages.iter().any(|known| same_crate(known, package))
@@ -16,17 +15,27 @@ pub fn resolve<'a>(suite: &'a Suite, selector: &Selector) -> Result<(&'a Binary,
         let help = did_you_mean(package, suite.packages.iter().map(String::as_str));
         return Err(refusal(format!("the cargo workspace has no package `{package}`"), help));
     }
-    let found: Vec<_> =
-        suite.tests().filter(|(binary, path)| in_scope(selector, binary) && names(wanted, binary, path)).collect();
-    match found[..] {
-        [one] => Ok(one),
+    let is_meant = |(binary, path): &(&Binary, &str)| {
+        in_scope(selector, binary) && (names(wanted, binary, path) || names(wanted, binary, without_case(path)))
+    };
+    let found: Vec<_> = suite.tests().filter(is_meant).collect();
+    let test_of = |(binary, path): &(&'a Binary, &'a str)| (std::ptr::from_ref(*binary), without_case(path));
+    match &found[..] {
         [] => Err(missing(suite, selector)),
+        [first, rest @ ..] if rest.iter().all(|other| test_of(other) == test_of(first)) => Ok(found),
         _ => {
             let candidates = quoted_list(found.iter().map(|(binary, path)| binary.describe(path)));
             let help = "write more of its path, lead it with its target's name, give its package, or rename one";
-            Err(refusal(format!("`{wanted}` names {} tests: {candidates}", found.len()), help))
+            let ambiguous = refusal(format!("`{wanted}` names {} tests: {candidates}", found.len()), help);
+            Err(Evidence { test: Some(wanted.clone()), ..*ambiguous }.into())
         }
     }
+}
+
+/// rstest makes a module of a test, with `case_1`, `case_2_name` and so on in it.
+fn without_case(path: &str) -> &str {
+    let parts = path.split_once("::case_").filter(|(_, case)| case.starts_with(|c: char| c.is_ascii_digit()));
+    parts.map_or(path, |(test, _)| test)
 }
 
 fn in_scope(selector: &Selector, binary: &Binary) -> bool {

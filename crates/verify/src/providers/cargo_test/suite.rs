@@ -6,8 +6,9 @@ use std::time::SystemTime;
 use toml::Value;
 
 use super::launch::{Launch, Platform};
-use crate::providers::cargo::{Artifact, Cargo, Config, Stopped, both, ending, error, reason};
-use crate::providers::{Evidence, Outcome};
+use crate::providers::cargo::{Artifact, Cargo, Config, both};
+use crate::providers::output::{ending, reason};
+use crate::providers::{Stopped, error};
 
 pub struct Suite {
     pub packages: Vec<String>,
@@ -29,15 +30,8 @@ pub struct Binary {
 
 impl Suite {
     pub fn build(cargo: &Cargo) -> Result<Suite, Stopped> {
-        let (platform, build) = both(|| Platform::find(cargo), || cargo.build(&["test", "--no-run"], &[]));
+        let (platform, build) = both(|| Platform::find(cargo), || cargo.build_tests());
         let build = build?;
-        if !build.succeeded() {
-            let (summary, errors) = ("the tests do not build", build.findings("error", cargo));
-            return Err(match errors.is_empty() {
-                true => cargo.failure(summary, &build.finished),
-                false => Evidence::new(Outcome::Error, summary).with_findings(errors).into(),
-            });
-        }
         let (platform, metadata) = (platform.map_err(error)?, cargo.metadata()?);
         let mut binaries = Vec::new();
         for package in &metadata.packages {

@@ -7,7 +7,8 @@ use std::{env, fs};
 
 use intentc_process::Program;
 use intentc_spec::contract::Selector;
-use intentc_verify::providers::{CargoOptions, Evidence, Outcome, Provider, Task, built_in};
+use intentc_verify::providers::{CargoOptions, Evidence, Outcome, Provider, Site, Task};
+use intentc_verify::{Policy, providers};
 use tempfile::TempDir;
 
 pub const MANIFEST: &str = "[package]\nname = 'parcel'\nversion = '0.1.0'\nedition = '2021'\n";
@@ -70,7 +71,9 @@ impl Project {
     }
 
     pub fn providers_with(&self, options: &CargoOptions, seconds: u64) -> Providers {
-        let [tests, clippy] = &built_in(self.0.path(), options, Duration::from_secs(seconds))[..] else { panic!() };
+        let site = Site::new(self.0.path(), self.0.path(), Duration::from_secs(seconds));
+        let policy = Policy { cargo: options.clone(), ..Policy::default() };
+        let [clippy, tests] = &providers::Providers::at(&site, &policy).0[..] else { panic!() };
         Providers { tests: tests.clone(), clippy: clippy.clone() }
     }
 }

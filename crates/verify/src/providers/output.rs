@@ -33,3 +33,11 @@ pub fn excerpt(text: &str) -> Vec<Finding> {
     let finding = Finding { message: lines.join("\n"), file: None, line: None, column: None };
     if lines.is_empty() { Vec::new() } else { vec![finding] }
 }
+
+pub fn counted(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}

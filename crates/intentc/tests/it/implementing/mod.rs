@@ -1,0 +1,6 @@
+//! Bundles, and the loop with scripted agents and the real test runners.
+
+mod bundles;
+mod cheating;
+mod honest;
+mod resuming;

@@ -1,0 +1,178 @@
+//! The tests that an agent wrote. A bound one shows nothing unless it fails on the code as it was.
+
+use std::collections::{BTreeMap, HashMap};
+
+use intentc_base::{Diagnostic, Hash, decode, quoted_list};
+use intentc_code::link::Binder;
+use intentc_code::{Bodies, Change, Changed, Graph, Kind, Node};
+use intentc_spec::contract::{Contract, Selector};
+
+use crate::providers::{Finding, Outcome, Providers, Site};
+use crate::tree::{Files, Repository, differences};
+use crate::{Check, CheckKind, Scope, Verdict, run_test};
+
+/// Each file's content, or `None` if it is to be absent.
+type Contents = BTreeMap<String, Option<Vec<u8>>>;
+
+/// A checkout that is about to be thrown away, with its change from the files as they were `before`.
+pub struct Trial<'a> {
+    pub scope: &'a Scope<'a>,
+    pub site: &'a Site,
+    pub repository: &'a Repository,
+    pub before: &'a Files,
+    pub now: &'a Files,
+    pub change: &'a Change<'a>,
+}
+
+impl Trial<'_> {
+    /// It leaves the checkout's sources as they were before, so it comes last.
+    pub fn judge_new_tests<'c>(&self, tasks: &[&'c Contract]) -> Result<Vec<(&'c Contract, Check)>, Diagnostic> {
+        let (binder, earlier) = (Binder::new(self.change.now), Binder::new(&self.change.before));
+        let mut bodies = Bodies::new(self.change.now);
+        let mut new = Vec::new();
+        for (task, bound) in tasks.iter().flat_map(|task| task.scenarios.iter().map(move |bound| (*task, bound))) {
+            let Some(selector) = bound.selector.as_ref().filter(|one| earlier.tests(one).is_empty()) else { continue };
+            let tests = binder.tests(selector);
+            let content = bodies.hash(&tests).unwrap_or_else(|| crate::tree_hash(self.now));
+            new.push((task, bound, selector, content, tests.iter().all(|test| bodies.judges(*test))));
+        }
+        let tried = new.iter().filter(|(.., asserts)| *asserts).map(|(_, _, selector, ..)| (*selector).clone());
+        let doubts = self.try_on_old_code(&binder, tried.collect())?;
+        let checks = new.into_iter().map(|(task, bound, selector, content, asserts)| {
+            let doubt =
+                if asserts { doubts.get(&selector.to_string()).map(String::as_str) } else { Some("asserts nothing") };
+            let check = |outcome, what: &str| Check {
+                span: bound.selector_span,
+                ..Check::new(
+                    CheckKind::NewTest,
+                    &format!("new test of {}", bound.scenario.name),
+                    outcome,
+                    format!("`{}` {what}", selector.test),
+                )
+            };
+            (
+                task,
+                match doubt {
+                    None => check(Verdict::Pass, "fails on the code as it was"),
+                    Some(why) => self.scope.ask(
+                        check(Verdict::Waiting, why),
+                        Some(task),
+                        format!("new test {selector}"),
+                        content,
+                    ),
+                },
+            )
+        });
+        Ok(checks.collect())
+    }
+
+    /// Why each test that is not shown to fail is not, by its selector.
+    fn try_on_old_code(
+        &self,
+        binder: &Binder,
+        mut pending: Vec<Selector>,
+    ) -> Result<HashMap<String, String>, Diagnostic> {
+        let mut doubts = HashMap::new();
+        let stages = if pending.is_empty() { Vec::new() } else { self.stages()? };
+        for contents in stages {
+            if pending.is_empty() {
+                break;
+            }
+            self.lay(&contents)?;
+            let providers = Providers::at(self.site, self.scope.policy);
+            for provider in &providers.0 {
+                let is_own =
+                    |selector: &&Selector| self.scope.runners_for(selector).iter().any(|id| id == provider.id());
+                provider
+                    .plan(Some(&pending.iter().filter(is_own).cloned().collect::<Vec<_>>()), &binder.graph.packages);
+            }
+            pending.retain(|selector| {
+                let evidence = run_test(&providers, binder, &self.scope.runners_for(selector), selector);
+                match evidence.outcome {
+                    Outcome::Fail => doubts.remove(&selector.to_string()),
+                    Outcome::Pass => doubts.insert(
+                        selector.to_string(),
+                        "passes on the code as it was, so it shows nothing of this change".to_owned(),
+                    ),
+                    _ => doubts.insert(
+                        selector.to_string(),
+                        format!("could not be shown to fail on the code as it was: {}", evidence.summary),
+                    ),
+                };
+                !matches!(evidence.outcome, Outcome::Pass | Outcome::Fail)
+            });
+        }
+        Ok(doubts)
+    }
+
+    /// The old code itself; then, for tests that do not build against that, the new names with the old behaviour; then
+    /// the new names with none.
+    fn stages(&self) -> Result<Vec<Contents>, Diagnostic> {
+        let (now, before) = (self.change.now, &self.change.before);
+        let is_product = |path: &&str| {
+            let mut modules =
+                [now, before].into_iter().filter_map(|graph| Some(&graph[graph.files[graph.file_at(path)?].module]));
+            modules.next().is_some_and(|module| !module.is_test_code)
+        };
+        let old =
+            self.repository.contents(self.before, differences(self.before, self.now).into_iter().filter(is_product))?;
+        let holds_tests =
+            |path: &str| now.file_at(path).is_some_and(|file| now.nodes_in(file).any(|one| now[one].is_test_code));
+        let stage = |changed: Changed, is_rewound: &dyn Fn(&str) -> bool| -> Contents {
+            let content = |(path, old): (&String, &Option<Vec<u8>>)| {
+                let text = old.as_ref().and_then(|bytes| decode(path, bytes).ok());
+                let rewound = || self.change.rewound(path, text.as_ref().map_or("", |text| text.text()), changed);
+                (path.clone(), is_rewound(path).then(rewound).flatten().map(String::into_bytes).or(old.clone()))
+            };
+            old.iter().map(content).collect()
+        };
+        let mut stages = vec![stage(Changed::Reverted, &holds_tests)];
+        stages.extend([Changed::Reverted, Changed::Failing].map(|changed| stage(changed, &|_| true)));
+        stages.dedup();
+        Ok(stages)
+    }
+
+    fn lay(&self, contents: &Contents) -> Result<(), Diagnostic> {
+        contents.iter().try_for_each(|(path, content)| {
+            let file = self.site.root.join(path);
+            // Writing through a link would change another file.
+            let cleared = if file.symlink_metadata().is_ok() { std::fs::remove_file(&file) } else { Ok(()) };
+            let write = |bytes| {
+                std::fs::create_dir_all(file.parent().unwrap_or(&file)).and_then(|()| std::fs::write(&file, bytes))
+            };
+            let laid = cleared.and_then(|()| content.as_ref().map_or(Ok(()), write));
+            laid.map_err(|cause| Diagnostic::error("unwritable", format!("cannot write {}: {cause}", file.display())))
+        })
+    }
+
+    /// A test that is bound to nothing still guards something, so only a person lets it go.
+    pub fn judge_other_tests(&self, task: &Contract) -> Option<Check> {
+        let (now, before) = (self.change.now, &self.change.before);
+        let changed = differences(self.before, self.now);
+        let tests_in = |graph: &Graph| -> Vec<Node> {
+            let nodes = changed.iter().filter_map(|path| graph.file_at(path)).flat_map(|file| graph.nodes_in(file));
+            nodes.filter(|node| graph[*node].kind == Kind::Test).collect()
+        };
+        let earlier = Binder::new(before);
+        let bound: Vec<Node> =
+            self.scope.in_force().flat_map(Contract::selectors).flat_map(|one| earlier.tests(one)).collect();
+        let mut present = HashMap::<&str, Vec<Node>>::new();
+        tests_in(now).into_iter().for_each(|test| present.entry(&now[test].name).or_default().push(test));
+        let finding = |old: Node| {
+            let namesakes = present.get(&*before[old].name).map_or(&[][..], Vec::as_slice);
+            let what = if namesakes.iter().any(|new| now[*new].id == before[old].id) { "rewritten" } else { "removed" };
+            let is_kept = namesakes.iter().any(|new| !self.change.rewrites_test(old, *new));
+            (!is_kept).then(|| Finding::at(before, old, format!("the test `{}` was {what}", before[old].path())))
+        };
+        let findings: Vec<Finding> =
+            tests_in(before).into_iter().filter(|test| !bound.contains(test)).filter_map(finding).collect();
+        let files: BTreeMap<&String, _> =
+            findings.iter().flat_map(|one| &one.file).map(|file| (file, self.now.get(file))).collect();
+        let (content, summary) = (
+            Hash::of("other tests", 1, &files),
+            format!("tests that were there are gone or changed, in {}", quoted_list(files.keys())),
+        );
+        let doubt = Check { findings, ..Check::new(CheckKind::OtherTests, "other tests", Verdict::Waiting, summary) };
+        (!doubt.findings.is_empty()).then(|| self.scope.ask(doubt, Some(task), "other tests".to_owned(), content))
+    }
+}

@@ -1,0 +1,98 @@
+//! Where tools run, and how they are found there.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use intentc_process::Program;
+
+use super::output::{ending, excerpt, reason};
+use super::{Evidence, Outcome};
+
+const OUTPUT_LIMIT: usize = 64 << 20;
+const VIRTUAL_ENVIRONMENTS: [&str; 2] = [".venv/bin", "venv/bin"];
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub root: PathBuf,
+    /// The workspace that `root` is a checkout of, or `root` itself. It lends its virtual environments.
+    pub home: PathBuf,
+    /// For each process.
+    pub timeout: Duration,
+}
+
+impl Site {
+    pub fn new(root: &Path, home: &Path, timeout: Duration) -> Site {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        Site { root: real(root), home: real(home), timeout }
+    }
+
+    /// The project's own installs come before `PATH`.
+    fn search_path(&self, folder: &Path) -> OsString {
+        let inside = folder.strip_prefix(&self.root).unwrap_or(Path::new(""));
+        let own = inside.ancestors().flat_map(|above| {
+            VIRTUAL_ENVIRONMENTS.iter().chain(&["node_modules/.bin"]).map(move |bin| self.root.join(above).join(bin))
+        });
+        let lent = inside.ancestors().flat_map(|above| VIRTUAL_ENVIRONMENTS.map(|bin| self.home.join(above).join(bin)));
+        before("PATH", own.chain(lent))
+    }
+
+    pub(super) fn has_program(&self, folder: &Path, name: &str) -> bool {
+        match name.contains('/') {
+            true => folder.join(name).is_file(),
+            false => env::split_paths(&self.search_path(folder)).any(|bin| bin.join(name).is_file()),
+        }
+    }
+
+    /// `command` must not be empty.
+    pub(super) fn program(&self, folder: &Path, command: &[OsString]) -> Program {
+        let executable = Path::new(&command[0]);
+        let executable = if executable.components().count() > 1 { &folder.join(executable) } else { executable };
+        let program = Program::new(executable).args(&command[1..]).folder(folder).leaving_nothing();
+        let program = program.env("PATH", self.search_path(folder)).env("NO_COLOR", "1").without_env("FORCE_COLOR");
+        program.timeout(self.timeout).output_limit(OUTPUT_LIMIT)
+    }
+
+    /// Makes a fresh checkout ready, by the policy's `setup`.
+    pub fn set_up(&self, commands: &[Vec<String>]) -> Result<(), Box<Evidence>> {
+        for command in commands {
+            let failed =
+                |why: String| Evidence::new(Outcome::Unavailable, format!("the setup `{}` {why}", command.join(" ")));
+            let program = self.program(&self.root, &command.iter().map(OsString::from).collect::<Vec<_>>());
+            let finished = program
+                .env("INTENTC_WORKSPACE", &self.home)
+                .run()
+                .map_err(|cause| failed(format!("failed: {cause}")))?;
+            if !finished.succeeded() {
+                let why = format!("{}{}", ending(finished.ending, self.timeout), reason(&finished.stderr));
+                return Err(failed(why).with_findings(excerpt(&String::from_utf8_lossy(&finished.stderr))).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// A path that a tool gave from `folder`, as it is from the root if it is inside that.
+    pub(crate) fn name_of(&self, folder: &Path, file: &str) -> String {
+        name_from(&self.root, folder, file)
+    }
+}
+
+pub(super) fn name_from(root: &Path, folder: &Path, file: &str) -> String {
+    let mut path = folder.to_owned();
+    for component in Path::new(file).components() {
+        match component {
+            Component::ParentDir => drop(path.pop()),
+            Component::CurDir => {}
+            other => path.push(other),
+        }
+    }
+    path.strip_prefix(root).unwrap_or(&path).display().to_string()
+}
+
+/// The value of a variable that lists folders, with those of `folders` that exist put first.
+pub(super) fn before(variable: &str, folders: impl Iterator<Item = PathBuf>) -> OsString {
+    let inherited = env::var_os(variable).unwrap_or_default();
+    let rest = env::split_paths(&inherited).filter(|_| !inherited.is_empty());
+    env::join_paths(folders.filter(|folder| folder.is_dir()).chain(rest)).unwrap_or_else(|_| inherited.clone())
+}
