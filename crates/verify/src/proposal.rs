@@ -1,7 +1,6 @@
 //! A policy for a project that has none, from the files that show which tools it uses.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::Path;
 
 use crate::providers::{Adapter, CARGO_CLIPPY, CARGO_TEST};
@@ -40,7 +39,7 @@ pub fn propose_policy(root: &Path, paths: &[String]) -> Option<String> {
             let id = [name].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase();
             if !folder.is_empty() {
                 let folder = toml::Value::from(folder.trim_end_matches('/'));
-                drop(write!(tables, "\n[verify.providers.{id}]\nuses = \"{name}\"\nfolder = {folder}\n"));
+                tables += &format!("\n[verify.providers.{id}]\nuses = \"{name}\"\nfolder = {folder}\n");
             }
             required.push(id);
         }
