@@ -80,6 +80,16 @@ def test_none(n): assert n
 }
 
 #[test]
+fn compiled_python_is_not_trusted() {
+    let files =
+        [("code_of.py", "LIMIT = 30\n"), ("test_a.py", "import code_of\ndef test_a(): assert code_of.LIMIT == 30\n")];
+    let project = project(&files, "required = ['pytest']", &["test_a"]);
+    project.shell("python3 -m compileall -q --invalidation-mode unchecked-hash code_of.py");
+    project.edit("code_of.py", "30", "99");
+    project.fails("`test_a` failed");
+}
+
+#[test]
 fn vitest_jest_tsc_and_eslint() {
     let tests = "describe('cart', () => {
   describe('total', () => { it('adds up', () => { expect(1).toBe(1); }); });

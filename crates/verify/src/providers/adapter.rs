@@ -45,6 +45,8 @@ pub struct Adapter {
     pub env: BTreeMap<String, String>,
     /// Folders to put first in variables such as `PYTHONPATH`.
     pub paths: BTreeMap<String, Vec<String>>,
+    /// Folders in which it keeps what it derives from the files beside them. They are emptied before it runs.
+    pub caches: Vec<String>,
     /// In seconds.
     pub timeout: Option<u64>,
     /// In bytes.
@@ -137,6 +139,9 @@ impl Adapter {
             }
             _ if !self.report_at.iter().chain([&self.folder]).all(stays_inside) => {
                 "`folder` and `report_at` must lie inside the workspace"
+            }
+            _ if self.caches.iter().any(|name| name.contains('/') || ["", ".", "..", ".git"].contains(&&**name)) => {
+                "each of `caches` is the name of a folder, such as \"__pycache__\""
             }
             _ if self.timeout == Some(0) => "`timeout` must be at least 1 second",
             _ => {

@@ -42,13 +42,12 @@ impl Invocation<'_> {
         let shown = format!("`{}`", shown.cloned().collect::<Vec<_>>().join(" "));
         let unwritable = |cause: std::io::Error| error(format!("cannot write in a temporary folder: {cause}"));
         let scratch = tempfile::tempdir().map_err(unwritable)?;
-        let places = [("{report}", "report"), ("{settings}", "settings"), ("{scratch}", "scratch")];
+        let places = [("{report}", "report"), ("{settings}", "settings")];
         let fill = |text: &str| {
             places.iter().fold(text.to_owned(), |text, (mark, name)| {
                 text.replace(mark, &scratch.path().join(name).to_string_lossy())
             })
         };
-        std::fs::create_dir(scratch.path().join("scratch")).map_err(unwritable)?;
         if let Some(settings) = &adapter.settings {
             std::fs::write(scratch.path().join("settings"), fill(settings)).map_err(unwritable)?;
         }

@@ -1,14 +1,17 @@
 //! Where tools run, and how they are found there.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use intentc_base::Diagnostic;
 use intentc_process::Program;
 
 use super::output::{ending, excerpt, reason};
 use super::{Evidence, Outcome};
+use crate::tree::{self, Repository};
 
 const OUTPUT_LIMIT: usize = 64 << 20;
 const VIRTUAL_ENVIRONMENTS: [&str; 2] = [".venv/bin", "venv/bin"];
@@ -67,6 +70,30 @@ impl Site {
             if !finished.succeeded() {
                 let why = format!("{}{}", ending(finished.ending, self.timeout), reason(&finished.stderr));
                 return Err(failed(why).with_findings(excerpt(&String::from_utf8_lossy(&finished.stderr))).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the files that are no part of the tree from each folder with one of the `names` beside a file that is.
+    pub(super) fn empty_caches(&self, names: &[String]) -> Result<(), Diagnostic> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let listed = tree::list(&self.root, Repository::find(&self.root)?.as_ref())?;
+        let files: BTreeSet<PathBuf> = listed.iter().map(|path| self.root.join(path)).collect();
+        let folders: BTreeSet<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+        let caches = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        for cache in caches {
+            if cache.is_symlink() {
+                let message = format!("{} is a link, so what it holds cannot be cleared", cache.display());
+                return Err(Diagnostic::error("unwritable", message));
+            }
+            let held = std::fs::read_dir(&cache).into_iter().flatten().flatten().map(|entry| entry.path());
+            for file in held.filter(|file| !file.is_dir() && !files.contains(file)) {
+                if let Some(cause) = std::fs::remove_file(&file).err().filter(|_| file.exists()) {
+                    return Err(Diagnostic::error("unwritable", format!("cannot remove {}: {cause}", file.display())));
+                }
             }
         }
         Ok(())

@@ -46,9 +46,10 @@ impl Tool {
 
     fn ready(&self) -> Result<Invocation<'_>, Stopped> {
         let found = self.detect().and_then(|_| self.invocation());
-        found.map_err(|why| {
-            Evidence { help: self.adapter.install.clone(), ..Evidence::new(Outcome::Unavailable, why) }.into()
-        })
+        let help = self.adapter.install.clone();
+        let invocation = found.map_err(|why| Evidence { help, ..Evidence::new(Outcome::Unavailable, why) })?;
+        self.site.empty_caches(&self.adapter.caches).map_err(|fault| error(&fault.message))?;
+        Ok(invocation)
     }
 
     fn describe(&self) -> Result<String, String> {
