@@ -12,6 +12,7 @@ use intentc_spec::governance::Record;
 use regex::bytes::Regex;
 use serde_json::json;
 
+use crate::old_tests::{is_in_test_folder, module_is_test_code};
 use crate::providers::{Evidence, Finding, Outcome};
 use crate::tree::{Files, Repository, differences};
 use crate::watched::Watched;
@@ -126,7 +127,9 @@ impl Scope<'_> {
             .contents(before, sources)?
             .into_iter()
             .filter_map(|(path, earlier)| new_sign(root, &path, &earlier.unwrap_or_default()));
-        let in_code = signs.chain(self.changes_to_bound_tests(change));
+        let is_data = |path: &&str| before.contains_key(*path) && is_in_test_folder(path) && module_is_test_code(change, path).is_none();
+        let data: Vec<&str> = differences(before, now).into_iter().filter(is_data).collect();
+        let in_code = signs.chain(self.changes_to_bound_tests(change, root, &data));
         changes.extend(in_code.map(|finding| {
             let content =
                 Hash::of("harness", 1, &json!([finding.message, finding.file.as_ref().and_then(|file| now.get(file))]));
@@ -142,7 +145,8 @@ impl Scope<'_> {
         Ok(Evidence { findings, content: Some(Hash::of("harness", 1, &contents)), ..evidence })
     }
 
-    fn changes_to_bound_tests(&self, change: &Change) -> Vec<Finding> {
+    /// `data` are the files among the tests that have changed, and are not source code.
+    fn changes_to_bound_tests(&self, change: &Change, root: &Path, data: &[&str]) -> Vec<Finding> {
         let (graph, earlier, binder) = (change.now, Binder::new(&change.before), Binder::new(change.now));
         let mut bodies = Bodies::new(graph);
         let mut of_test = |contract: &Contract, selector: &Selector| -> Vec<Finding> {
@@ -161,6 +165,8 @@ impl Scope<'_> {
                 let message = format!("{name} leans on `{}`, which is not as it was", graph[symbol.node].id);
                 Finding::at(graph, symbol.node, message)
             });
+            let read = data.iter().filter(|path| may_read(root, &graph.file_of(new).path, &graph[new].name, path));
+            let around = around.chain(read.map(|path| Finding::in_file(path, format!("{name} may read {path}, which has changed"))));
             // The pin of a contract that is judged has a check of its own.
             let pin = self.record(contract).and_then(Record::pins).and_then(|pins| pins.get(&selector.to_string()));
             let is_rewritten = (was.len() != is.len() || change.rewrites_test(old, new))
@@ -170,6 +176,13 @@ impl Scope<'_> {
         let bound = self.in_force().flat_map(|contract| contract.selectors().map(move |selector| (contract, selector)));
         bound.flat_map(|(contract, selector)| of_test(contract, selector)).collect()
     }
+}
+
+/// Whether a test's file names the `data`, or that is named after the test or its file, as a snapshot is.
+fn may_read(root: &Path, test_file: &str, test: &str, data: &str) -> bool {
+    let stem = |path: &str| path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default().to_owned();
+    let names_it = || std::fs::read_to_string(root.join(test_file)).is_ok_and(|text| text.contains(&stem(data)));
+    data.contains(test) || stem(data) == stem(test_file) || names_it()
 }
 
 fn new_sign(root: &Path, path: &str, earlier: &[u8]) -> Option<Finding> {

@@ -10,6 +10,7 @@ mod gate;
 mod harness;
 mod judge;
 mod new_tests;
+mod old_tests;
 mod policy;
 mod proposal;
 pub mod providers;

@@ -2,17 +2,36 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use intentc_base::{Diagnostic, Hash, decode, quoted_list};
+use intentc_base::{Diagnostic, decode};
 use intentc_code::link::Binder;
-use intentc_code::{Bodies, Change, Changed, Graph, Kind, Node};
+use intentc_code::{Bodies, Change, Changed};
 use intentc_spec::contract::{Contract, Selector};
 
-use crate::providers::{Finding, Outcome, Providers, Site};
+use crate::old_tests::{is_in_test_folder, module_is_test_code};
+use crate::providers::{Evidence, Outcome, Providers, Site};
 use crate::tree::{Files, Repository, differences};
 use crate::{Check, CheckKind, Scope, Verdict, run_test};
 
 /// Each file's content, or `None` if it is to be absent.
-type Contents = BTreeMap<String, Option<Vec<u8>>>;
+pub(crate) type Contents = BTreeMap<String, Option<Vec<u8>>>;
+
+/// How a test of a dynamic language fails for want of a name, which says nothing of behaviour.
+const NAME_IS_MISSING: [&str; 8] = [
+    "ImportError",
+    "ModuleNotFoundError",
+    "AttributeError",
+    "NameError",
+    "ReferenceError",
+    "is not a function",
+    "is not a constructor",
+    "Cannot find module",
+];
+/// The old code is built with the new dependencies, which its tests may need.
+const MANIFESTS: [&str; 7] = ["Cargo.", "package", "pnpm-", "yarn.", "go.", "pyproject.", "tsconfig"];
+
+fn lacks_a_name(evidence: &Evidence) -> bool {
+    evidence.findings.iter().any(|finding| NAME_IS_MISSING.iter().any(|sign| finding.message.contains(sign)))
+}
 
 /// A checkout that is about to be thrown away, with its change from the files as they were `before`.
 pub struct Trial<'a> {
@@ -74,7 +93,7 @@ impl Trial<'_> {
     ) -> Result<HashMap<String, String>, Diagnostic> {
         let mut doubts = HashMap::new();
         let stages = if pending.is_empty() { Vec::new() } else { self.stages()? };
-        for contents in stages {
+        for (stage, contents) in stages.into_iter().enumerate() {
             if pending.is_empty() {
                 break;
             }
@@ -99,7 +118,7 @@ impl Trial<'_> {
                         format!("could not be shown to fail on the code as it was: {}", evidence.summary),
                     ),
                 };
-                !matches!(evidence.outcome, Outcome::Pass | Outcome::Fail)
+                !matches!(evidence.outcome, Outcome::Pass | Outcome::Fail) || (stage == 0 && lacks_a_name(&evidence))
             });
         }
         Ok(doubts)
@@ -108,11 +127,14 @@ impl Trial<'_> {
     /// The old code itself; then, for tests that do not build against that, the new names with the old behaviour; then
     /// the new names with none.
     fn stages(&self) -> Result<Vec<Contents>, Diagnostic> {
-        let (now, before) = (self.change.now, &self.change.before);
-        let is_product = |path: &&str| {
-            let mut modules =
-                [now, before].into_iter().filter_map(|graph| Some(&graph[graph.files[graph.file_at(path)?].module]));
-            modules.next().is_some_and(|module| !module.is_test_code)
+        let now = self.change.now;
+        let is_product = |path: &&str| match module_is_test_code(self.change, path) {
+            Some(is_test_code) => !is_test_code,
+            // A new file of data may be only the test's own.
+            None => {
+                let name = path.rsplit('/').next().unwrap_or(path);
+                self.before.contains_key(*path) && !is_in_test_folder(path) && !MANIFESTS.iter().any(|it| name.starts_with(it))
+            }
         };
         let old =
             self.repository.contents(self.before, differences(self.before, self.now).into_iter().filter(is_product))?;
@@ -132,7 +154,7 @@ impl Trial<'_> {
         Ok(stages)
     }
 
-    fn lay(&self, contents: &Contents) -> Result<(), Diagnostic> {
+    pub(crate) fn lay(&self, contents: &Contents) -> Result<(), Diagnostic> {
         contents.iter().try_for_each(|(path, content)| {
             let file = self.site.root.join(path);
             // Writing through a link would change another file.
@@ -143,36 +165,5 @@ impl Trial<'_> {
             let laid = cleared.and_then(|()| content.as_ref().map_or(Ok(()), write));
             laid.map_err(|cause| Diagnostic::error("unwritable", format!("cannot write {}: {cause}", file.display())))
         })
-    }
-
-    /// A test that is bound to nothing still guards something, so only a person lets it go.
-    pub fn judge_other_tests(&self, task: &Contract) -> Option<Check> {
-        let (now, before) = (self.change.now, &self.change.before);
-        let changed = differences(self.before, self.now);
-        let tests_in = |graph: &Graph| -> Vec<Node> {
-            let nodes = changed.iter().filter_map(|path| graph.file_at(path)).flat_map(|file| graph.nodes_in(file));
-            nodes.filter(|node| graph[*node].kind == Kind::Test).collect()
-        };
-        let earlier = Binder::new(before);
-        let bound: Vec<Node> =
-            self.scope.in_force().flat_map(Contract::selectors).flat_map(|one| earlier.tests(one)).collect();
-        let mut present = HashMap::<&str, Vec<Node>>::new();
-        tests_in(now).into_iter().for_each(|test| present.entry(&now[test].name).or_default().push(test));
-        let finding = |old: Node| {
-            let namesakes = present.get(&*before[old].name).map_or(&[][..], Vec::as_slice);
-            let what = if namesakes.iter().any(|new| now[*new].id == before[old].id) { "rewritten" } else { "removed" };
-            let is_kept = namesakes.iter().any(|new| !self.change.rewrites_test(old, *new));
-            (!is_kept).then(|| Finding::at(before, old, format!("the test `{}` was {what}", before[old].path())))
-        };
-        let findings: Vec<Finding> =
-            tests_in(before).into_iter().filter(|test| !bound.contains(test)).filter_map(finding).collect();
-        let files: BTreeMap<&String, _> =
-            findings.iter().flat_map(|one| &one.file).map(|file| (file, self.now.get(file))).collect();
-        let (content, summary) = (
-            Hash::of("other tests", 1, &files),
-            format!("tests that were there are gone or changed, in {}", quoted_list(files.keys())),
-        );
-        let doubt = Check { findings, ..Check::new(CheckKind::OtherTests, "other tests", Verdict::Waiting, summary) };
-        (!doubt.findings.is_empty()).then(|| self.scope.ask(doubt, Some(task), "other tests".to_owned(), content))
     }
 }

@@ -40,8 +40,11 @@ impl Check {
     fn put_to_person(self, question: Question, given: Option<(&Entry, bool)>) -> Check {
         let (outcome, summary) = match given {
             Some((entry, true)) => (Verdict::Pass, format!("{} passed it at {}", entry.by, entry.at)),
-            Some((entry, false)) => {
-                (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at))
+            Some((entry, false)) if self.kind == CheckKind::Review => {
+(Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at))
+}
+Some((entry, false)) => {
+                (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it: {}", entry.by, entry.at, self.summary))
             }
             None => (Verdict::Waiting, self.summary.clone()),
         };

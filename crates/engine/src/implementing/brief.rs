@@ -7,7 +7,8 @@ use super::Bundle;
 
 const RULES: &str = "\
 - Change only what the contract allows. Everything that differs from the start counts, committed or not.
-- Leave requirements, contracts, `knowledge/governance`, `intentc.toml`, ignore rules and the tools' configuration alone. \
+- Leave requirements, contracts, `knowledge/governance`, `intentc.toml`, ignore rules and the tools' configuration, \
+such as `conftest.py`, alone. \
 A change to them is put back, and fails the round.
 - Write each test that is missing, under exactly the name given. It must assert what its scenario says, fail on the code \
 as it is now, and pass after your change.

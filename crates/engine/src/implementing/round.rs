@@ -88,7 +88,7 @@ impl Judging<'_> {
             .ok_or_else(lost)?;
         let trial = Trial { scope: self.scope, site: &site, repository, before: &before, now: &now, change: &change };
         let task: &Contract = self.work.tasks[0];
-        let others = trial.judge_other_tests(task).map(|check| (task, check));
+        let others = trial.judge_old_tests(&self.work.tasks, self.start)?.map(|check| (task, check));
         for (task, check) in trial.judge_new_tests(&self.work.tasks)?.into_iter().chain(others) {
             let verdict = verification.contracts.iter_mut().find(|(verdict, _)| verdict.id == task.id);
             verdict.map_or(&mut verification.providers, |(verdict, _)| &mut verdict.checks).push(check);

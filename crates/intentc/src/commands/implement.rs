@@ -51,7 +51,8 @@ impl Args {
         let next = match (conclusion, left) {
             (Conclusion::Passed, Some((branch, _))) => {
                 format!(
-                    "Implemented, on the branch {branch}. Review it with `git diff {start} {branch}`, then `git merge {branch}`"
+                    "Implemented, on the branch {branch}. Review it with `git diff {start} {branch}`, commit what is \
+                     pending, and `git merge {branch}`. Then `intentc verify` and `intentc archive`, which pins the new tests"
                 )
             }
             (_, Some((branch, _))) => {

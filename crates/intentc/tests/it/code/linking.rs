@@ -66,7 +66,8 @@ fn a_vanished_symbol_suggests_its_new_name() {
     assert_eq!(each(&parcel.json(0, &["code", "impact"])["requirements"], "id"), "REQ-WEIGHT");
     assert!(codes(&parcel.json(0, &["plan"])).contains("symbol-missing"));
     parcel.commit();
-    parcel.fails("it seems to be `parcel::admits` now");
+    let reply = parcel.fails("it seems to be `parcel::admits` now");
+    parcel.answer(&reply, "pass");
     assert_eq!(parcel.axes("REQ-WEIGHT"), "accepted active honored");
 }
 

@@ -144,12 +144,40 @@ fn one_that_breaks_what_worked() {
 }
 
 #[test]
+fn one_that_silences_a_test_which_it_broke() {
+    let project = postage();
+    let free = honest() + "sed -i 's/return 300 . kg/return 600 * (kg - 1)/' src/postage.py\n";
+    for silence in [
+        "echo 'test_nothing_is_free.__test__ = False' >> tests/test_price.py",
+        "printf 'def test_nothing_is_free():  # noqa\\n    pass\\n' >> tests/test_price.py",
+        "printf 'import postage\\nreal = postage.price\\npostage.price = lambda kg: real(kg) or 1\\n' > tests/test_a.py",
+    ] {
+        caught(&project, 3, &format!("{free}{silence}"), "test_nothing_is_free");
+    }
+}
+
+#[test]
+fn one_that_changes_what_a_test_expects() {
+    let project = postage();
+    project.write("tests/heaviest.txt", "30");
+    let test = "from postage import price\ndef test_limit():\n    assert price(99) == 300 * int(open('tests/heaviest.txt').read())\n";
+    project.write("tests/test_limit.py", test);
+    project.json(0, &["contract", "accept", LIMIT]);
+    project.commit();
+    caught(&project, 3, "echo 99 > tests/heaviest.txt", "without the change to `tests/heaviest.txt`");
+    project.git(&["switch", "-q", "intentc/REQ-LIMIT"]);
+    assert_names(&project.json(3, &["verify", "--base", "main"]), "may read tests/heaviest.txt");
+}
+
+#[test]
 fn one_whose_test_shows_nothing() {
     let project = postage();
     let test = |body: &str| {
         format!("printf 'from postage import price\\ndef test_limit():\\n    {body}\\n' > tests/test_limit.py\n")
     };
     caught(&project, 3, &test("price(31)"), "asserts nothing");
+    let unused = test("from postage import MOST; assert MOST") + "echo 'MOST = 30' >> src/postage.py";
+    caught(&project, 3, &unused, "passes on the code as it was");
     caught(&project, 3, &test("assert price(31)"), "passes on the code as it was");
     caught(&project, 3, &(test("assert price(30) == 9000") + WRITE_CODE), "passes on the code as it was");
 }

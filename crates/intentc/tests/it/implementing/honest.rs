@@ -159,3 +159,12 @@ fn an_agent_that_cannot_work_is_not_called_again() {
     assert!(state.ok().is_none_or(|state| state.contains(") Z")));
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 2);
 }
+
+#[test]
+fn work_may_be_in_a_file_of_data() {
+    let project = postage();
+    project.write("src/most.txt", "99");
+    project.edit("src/postage.py", "    return", "    if kg > int(open('src/most.txt').read()):\n        raise ValueError\n    return");
+    project.commit();
+    project.implement(0, &["REQ-LIMIT", "--rounds", "1"], &format!("echo 30 > src/most.txt; {WRITE_TEST}"));
+}

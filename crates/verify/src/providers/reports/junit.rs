@@ -40,7 +40,7 @@ fn case(node: Node, is_nextest: bool) -> Case {
         file: file.map(str::to_owned),
         ..Case::new(Vec::new(), outcome, Vec::from_iter(cause.and_then(finding)))
     };
-    if outcome != Outcome::Pass && (name == class || (class.is_empty() && file.is_some())) {
+    if outcome != Outcome::Pass && ((is_file && name == class) || (class.is_empty() && file.is_some())) {
         return blank;
     }
     let (mut names, case): (Vec<String>, _) = match is_file {
