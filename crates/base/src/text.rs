@@ -6,7 +6,18 @@ use crate::{Diagnostic, Source};
 
 /// Decodes a file: a byte order mark decides, else it is UTF-8.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    decode_as(name, bytes, None, "save the file as UTF-8")
+}
+
+/// The same, with the encoding that a person has named in the place of UTF-8. `help` goes with a refusal.
+pub fn decode_as(name: &str, bytes: &[u8], label: Option<&str>, help: &str) -> Result<Source, Diagnostic> {
+    let label = label.unwrap_or("utf-8");
+    let unknown = || {
+        Diagnostic::error("encoding", format!("`{label}` is not the name of an encoding"))
+            .help("some are windows-1252, iso-8859-2, utf-16le, shift_jis and gb18030")
+    };
+    let named = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?;
+    let (text, encoding, malformed) = named.decode(bytes);
     let source = Source::new(name, text);
     if !malformed {
         return Ok(source);
@@ -16,7 +27,7 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     Err(Diagnostic::error("encoding", format!("line {line} of {name} is not valid {}", encoding.name()))
         .at(start..start + char::REPLACEMENT_CHARACTER.len_utf8())
         .in_source(&source)
-        .help("save the file as UTF-8"))
+        .help(help))
 }
 
 /// Escapes what could move a terminal's cursor, reorder its text or hide in it. Line feeds and tabs stay.

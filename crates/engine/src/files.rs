@@ -15,6 +15,10 @@ pub fn read(path: &Path) -> Result<Source> {
 }
 
 pub(crate) fn read_as(path: &Path, name: &str) -> Result<Source> {
+    Ok(decode(name, &bytes(path, name)?)?)
+}
+
+pub(crate) fn bytes(path: &Path, name: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = match path.as_os_str() == "-" {
         true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
@@ -24,11 +28,33 @@ pub(crate) fn read_as(path: &Path, name: &str) -> Result<Source> {
     {
         return Err(Diagnostic::error("limit-exceeded", format!("{name} is larger than {} MB", MAX_BYTES >> 20)).into());
     }
-    Ok(decode(name, &bytes)?)
+    Ok(bytes)
 }
 
 /// Writes all of `text` or leaves the file as it was.
 pub fn write(path: &Path, text: &str) -> Result<()> {
+    write_bytes(path, text.as_bytes())
+}
+
+/// Writes every file, and deletes those with no text, or puts them all back as they were.
+pub(crate) fn write_all<'t>(root: &Path, files: impl IntoIterator<Item = (&'t str, Option<&'t str>)>) -> Result<()> {
+    let put = |path: &Path, bytes: Option<&[u8]>| match bytes {
+        Some(bytes) => write_bytes(path, bytes),
+        None => std::fs::remove_file(path).map_err(|fault| unwritable(path, &fault)),
+    };
+    let mut done: Vec<(_, Option<Vec<u8>>)> = Vec::new();
+    for (path, text) in files.into_iter().map(|(path, text)| (root.join(path), text)) {
+        let before = std::fs::read(&path).ok();
+        if let Err(fault) = put(&path, text.map(str::as_bytes)) {
+            done.iter().rev().for_each(|(path, before): &(std::path::PathBuf, _)| drop(put(path, before.as_deref())));
+            return Err(fault);
+        }
+        done.push((path, before));
+    }
+    Ok(())
+}
+
+fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || {
         // A link stays a link, and a private file private.
         let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -40,7 +66,7 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
         if let Ok(old) = std::fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.write_all(text.as_bytes())?;
+        file.write_all(bytes)?;
         file.persist(path).map(drop).map_err(|fault| fault.error)
     };
     attempt().map_err(|fault| unwritable(path, &fault))

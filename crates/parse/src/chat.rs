@@ -41,15 +41,20 @@ impl<'a> Chat<'a> {
         Ok(self.marker(TURN_END)?.text("\n"))
     }
 
-    /// The system turn. SmolLM3's template also gives today's date, which would spoil the kept attention state.
-    pub fn system(self, instructions: &str, tools: &[String]) -> Result<Self, ModelError> {
+    /// Opens the system turn. SmolLM3's template also gives today's date, which would spoil the kept attention state.
+    pub fn instructions(self, instructions: &str) -> Result<Self, ModelError> {
         let header = match self.model.format() {
             ChatFormat::SmolLm3 => {
                 "## Metadata\n\nKnowledge Cutoff Date: June 2025\nReasoning Mode: /no_think\n\n## Custom Instructions\n\n"
             }
             ChatFormat::ChatMl => "",
         };
-        let mut chat = self.open("system")?.text(header).text(instructions).text("\n\n### Tools\n\n");
+        Ok(self.open("system")?.text(header).text(instructions).text("\n\n"))
+    }
+
+    /// The system turn, with tools.
+    pub fn system(self, instructions: &str, tools: &[String]) -> Result<Self, ModelError> {
+        let mut chat = self.instructions(instructions)?.text("### Tools\n\n");
         chat = chat.text("You may call one or more functions to assist with the user query.\n");
         chat = chat.text("You are provided with function signatures within <tools></tools> XML tags:\n\n<tools>\n");
         chat = tools.iter().fold(chat, |chat, tool| chat.text(tool).text("\n"));

@@ -47,3 +47,10 @@ impl Corpus {
         claiming.filter(|contract| self.state(contract) != ContractState::Withdrawn)
     }
 }
+
+/// The folder in which a workspace remembers the sources of its requirements.
+pub const SOURCE_RECORDS: &str = "knowledge/sources";
+
+pub fn is_source_record(path: &str) -> bool {
+    path.rsplit_once('/').is_some_and(|(folder, name)| folder == SOURCE_RECORDS && name.ends_with(".toml"))
+}

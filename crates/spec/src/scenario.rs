@@ -1,7 +1,7 @@
 //! Scenarios, which requirements and contracts share.
 
 use intentc_base::{Hash, Span};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Scenario {
@@ -22,7 +22,7 @@ pub struct ScenarioStep {
     pub table: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Keyword {
     Given,
     When,
@@ -51,10 +51,14 @@ impl Scenario {
     }
 }
 
+/// Whether `c` is of a script that is written without spaces.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{3ffff}')
+}
+
 /// Text as it is hashed: each run of white space is one space, and none beside a character of a script that is written
 /// without spaces, where a line may wrap anywhere.
 pub fn without_layout(text: &str) -> String {
-    let is_unspaced = |c: char| matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{3ffff}');
     let mut joined = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !joined.is_empty() && !joined.ends_with(is_unspaced) && !word.starts_with(is_unspaced) {
@@ -63,4 +67,19 @@ pub fn without_layout(text: &str) -> String {
         joined.push_str(word);
     }
     joined
+}
+
+/// The cells of a row of a step's table.
+pub(crate) fn cells(row: &str) -> Vec<String> {
+    let mut cells = vec![String::new()];
+    for c in row.chars().skip(1) {
+        let cell = cells.last_mut().expect("there is always one");
+        match c {
+            '|' if cell.ends_with('\\') => cell.replace_range(cell.len() - 1.., "|"),
+            '|' => cells.push(String::new()),
+            _ => cell.push(c),
+        }
+    }
+    cells.pop_if(|cell| cell.is_empty());
+    cells.iter().map(|cell| cell.trim().to_owned()).collect()
 }

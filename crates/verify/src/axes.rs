@@ -1,6 +1,7 @@
 //! A requirement's three axes. Governance is stored; execution and liveness are derived each time that they are asked for.
 
-use std::collections::HashMap;
+use intentc_spec::Scenario;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -51,6 +52,8 @@ impl fmt::Display for Liveness {
 #[derive(Clone, Debug, Serialize)]
 pub struct RequirementState {
     pub id: RequirementId,
+    /// Its id or name in the source that it was imported from.
+    pub source_id: Option<String>,
     pub title: String,
     pub governance: Status,
     pub execution: Execution,
@@ -119,10 +122,22 @@ impl Deriving<'_> {
             .map(|contract| &self.verdicts[&contract.id])
             .filter(|verdict| verdict.state.is_accepted())
             .collect();
+        // In a contract for several requirements, a scenario that only the others have says nothing of this one.
+        let satisfied = contracts.iter().flat_map(|contract| &contract.satisfies);
+        let others = satisfied.filter_map(|link| corpus.knowledge.requirements.get(&link.id));
+        let mut foreign: HashSet<String> = others.flat_map(|other| &other.scenarios).map(Scenario::key).collect();
+        foreign.retain(|key| requirement.scenarios.iter().all(|own| own.key() != *key));
+        let bound = contracts.iter().flat_map(|contract| &contract.scenarios).map(|bound| &bound.scenario);
+        let foreign: HashSet<&str> = (bound
+            .filter(|one| !requirement.scenarios.is_empty() && foreign.contains(&one.key())))
+        .map(|one| one.name.as_str())
+        .collect();
         let checks = || accepted.iter().flat_map(|verdict| &verdict.checks);
         let is_of_scenario = |check: &Check| check.asks.as_ref().is_some_and(|question| question.scenario.is_some());
         let tests = || {
-            checks().filter(|check| matches!(check.kind, CheckKind::Scenario | CheckKind::Pin) || is_of_scenario(check))
+            let own =
+                checks().filter(|check| check.kind != CheckKind::Scenario || !foreign.contains(check.name.as_str()));
+            own.filter(|check| matches!(check.kind, CheckKind::Scenario | CheckKind::Pin) || is_of_scenario(check))
         };
 
         let mut reasons: Vec<String> = standing.fault.iter().map(|fault| fault.message.clone()).collect();
@@ -176,6 +191,7 @@ impl Deriving<'_> {
             .extend(holds_back.map(|check| format!("its tests pass, but {} does not: {}", check.name, check.summary)));
         RequirementState {
             id: id.clone(),
+            source_id: requirement.source_id.clone(),
             title: requirement.title.clone(),
             governance: standing.governance,
             execution,

@@ -20,6 +20,7 @@ pub const ARCHIVE_SUMMARY: &str = "knowledge/context/spec-archives.md";
 pub fn is_guarded(path: &str) -> bool {
     [CONFIG_FILE, ARCHIVE_SUMMARY].contains(&path)
         || Subject::of_path(path).is_some()
+        || intentc_spec::is_source_record(path)
         || Knowledge::wants(path)
         || Contracts::wants(path)
         || path.strip_prefix(wiki::FOLDER).is_some_and(|page| page.starts_with('/') && page.ends_with(".md"))

@@ -127,7 +127,9 @@ impl Scope<'_> {
             .contents(before, sources)?
             .into_iter()
             .filter_map(|(path, earlier)| new_sign(root, &path, &earlier.unwrap_or_default()));
-        let is_data = |path: &&str| before.contains_key(*path) && is_in_test_folder(path) && module_is_test_code(change, path).is_none();
+        let is_data = |path: &&str| {
+            before.contains_key(*path) && is_in_test_folder(path) && module_is_test_code(change, path).is_none()
+        };
         let data: Vec<&str> = differences(before, now).into_iter().filter(is_data).collect();
         let in_code = signs.chain(self.changes_to_bound_tests(change, root, &data));
         changes.extend(in_code.map(|finding| {
@@ -166,7 +168,8 @@ impl Scope<'_> {
                 Finding::at(graph, symbol.node, message)
             });
             let read = data.iter().filter(|path| may_read(root, &graph.file_of(new).path, &graph[new].name, path));
-            let around = around.chain(read.map(|path| Finding::in_file(path, format!("{name} may read {path}, which has changed"))));
+            let around = around
+                .chain(read.map(|path| Finding::in_file(path, format!("{name} may read {path}, which has changed"))));
             // The pin of a contract that is judged has a check of its own.
             let pin = self.record(contract).and_then(Record::pins).and_then(|pins| pins.get(&selector.to_string()));
             let is_rewritten = (was.len() != is.len() || change.rewrites_test(old, new))
@@ -180,7 +183,8 @@ impl Scope<'_> {
 
 /// Whether a test's file names the `data`, or that is named after the test or its file, as a snapshot is.
 fn may_read(root: &Path, test_file: &str, test: &str, data: &str) -> bool {
-    let stem = |path: &str| path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default().to_owned();
+    let stem =
+        |path: &str| path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default().to_owned();
     let names_it = || std::fs::read_to_string(root.join(test_file)).is_ok_and(|text| text.contains(&stem(data)));
     data.contains(test) || stem(data) == stem(test_file) || names_it()
 }

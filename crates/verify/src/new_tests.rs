@@ -133,7 +133,9 @@ impl Trial<'_> {
             // A new file of data may be only the test's own.
             None => {
                 let name = path.rsplit('/').next().unwrap_or(path);
-                self.before.contains_key(*path) && !is_in_test_folder(path) && !MANIFESTS.iter().any(|it| name.starts_with(it))
+                self.before.contains_key(*path)
+                    && !is_in_test_folder(path)
+                    && !MANIFESTS.iter().any(|it| name.starts_with(it))
             }
         };
         let old =

@@ -11,7 +11,8 @@ use crate::providers::{Finding, Outcome, Providers};
 use crate::tree::differences;
 use crate::{Check, CheckKind, Gate, Trial, Verdict, is_guarded, regressions, run_test};
 
-const TEST_FOLDERS: [&str; 8] = ["test", "tests", "__tests__", "testdata", "fixtures", "snapshots", "__snapshots__", "golden"];
+const TEST_FOLDERS: [&str; 8] =
+    ["test", "tests", "__tests__", "testdata", "fixtures", "snapshots", "__snapshots__", "golden"];
 
 pub(crate) fn is_in_test_folder(path: &str) -> bool {
     path.rsplit('/').skip(1).any(|folder| TEST_FOLDERS.contains(&folder))
@@ -19,7 +20,9 @@ pub(crate) fn is_in_test_folder(path: &str) -> bool {
 
 /// `None` if the file is not source code.
 pub(crate) fn module_is_test_code(change: &Change, path: &str) -> Option<bool> {
-    [change.now, &change.before].into_iter().find_map(|graph| Some(graph[graph.files[graph.file_at(path)?].module].is_test_code))
+    [change.now, &change.before]
+        .into_iter()
+        .find_map(|graph| Some(graph[graph.files[graph.file_at(path)?].module].is_test_code))
 }
 
 impl Trial<'_> {
@@ -28,8 +31,12 @@ impl Trial<'_> {
         let mut touched = differences(self.before, self.now);
         let (findings, summary) = match self.rewritten(&touched) {
             findings if findings.is_empty() => {
-                touched.retain(|path| module_is_test_code(self.change, path).unwrap_or_else(|| is_in_test_folder(path)) && !is_guarded(path));
-                let summary = format!("tests that were there fail on this code without the change to {}", quoted_list(&touched));
+                touched.retain(|path| {
+                    module_is_test_code(self.change, path).unwrap_or_else(|| is_in_test_folder(path))
+                        && !is_guarded(path)
+                });
+                let summary =
+                    format!("tests that were there fail on this code without the change to {}", quoted_list(&touched));
                 (self.failing_as_they_were(tasks, &touched, start)?, summary)
             }
             findings => {
@@ -40,7 +47,8 @@ impl Trial<'_> {
         // An answer is about these tests on this code.
         let content = Hash::of("other tests", 1, &crate::tree_hash(self.now));
         let doubt = Check { findings, ..Check::new(CheckKind::OtherTests, "other tests", Verdict::Waiting, summary) };
-        Ok((!doubt.findings.is_empty()).then(|| self.scope.ask(doubt, tasks.first().copied(), "other tests".to_owned(), content)))
+        Ok((!doubt.findings.is_empty())
+            .then(|| self.scope.ask(doubt, tasks.first().copied(), "other tests".to_owned(), content)))
     }
 
     /// Bound tests have checks of their own for this.
@@ -60,7 +68,9 @@ impl Trial<'_> {
             let what = match namesakes.iter().find(|new| !self.change.rewrites_test(old, **new)) {
                 // Tests beside the code cannot be run as they were, so what they lean on is compared.
                 Some(kept) if module_is_test_code(self.change, &now.file_of(*kept).path) == Some(true) => return None,
-                Some(kept) => self.change.around_test(old, *kept).first().map(|_| "leans on something that is not as it was")?,
+                Some(kept) => {
+                    self.change.around_test(old, *kept).first().map(|_| "leans on something that is not as it was")?
+                }
                 None if namesakes.iter().any(|new| now[*new].id == before[old].id) => "was rewritten",
                 None => "was removed",
             };
@@ -71,16 +81,23 @@ impl Trial<'_> {
 
     /// Runs the new code with the tests' files as they were. That undoes a skip, a patch or a changed expectation, however
     /// it is spelt.
-    fn failing_as_they_were(&self, tasks: &[&Contract], touched: &[&str], start: &str) -> Result<Vec<Finding>, Diagnostic> {
+    fn failing_as_they_were(
+        &self,
+        tasks: &[&Contract],
+        touched: &[&str],
+        start: &str,
+    ) -> Result<Vec<Finding>, Diagnostic> {
         let before = &self.change.before;
-        let had_tests = (0..before.files.len()).flat_map(|file| before.nodes_in(file)).any(|node| before[node].kind == Kind::Test);
+        let had_tests =
+            (0..before.files.len()).flat_map(|file| before.nodes_in(file)).any(|node| before[node].kind == Kind::Test);
         // A new file of Rust cannot reach into other tests, and the code may declare it as a module.
         let undone = touched.iter().copied().filter(|path| self.before.contains_key(*path) || !path.ends_with(".rs"));
         let old = self.repository.contents(self.before, undone)?;
         if old.is_empty() || !had_tests {
             return Ok(Vec::new());
         }
-        let present: BTreeMap<_, _> = old.keys().map(|path| (path.clone(), std::fs::read(self.site.root.join(path)).ok())).collect();
+        let present: BTreeMap<_, _> =
+            old.keys().map(|path| (path.clone(), std::fs::read(self.site.root.join(path)).ok())).collect();
         self.lay(&old)?;
         let (providers, earlier) = (Providers::at(self.site, self.scope.policy), Binder::new(before));
         providers.0.iter().for_each(|provider| provider.plan(None, &before.packages));

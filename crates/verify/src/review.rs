@@ -41,11 +41,12 @@ impl Check {
         let (outcome, summary) = match given {
             Some((entry, true)) => (Verdict::Pass, format!("{} passed it at {}", entry.by, entry.at)),
             Some((entry, false)) if self.kind == CheckKind::Review => {
-(Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at))
-}
-Some((entry, false)) => {
-                (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it: {}", entry.by, entry.at, self.summary))
+                (Verdict::Fail, format!("{} reviewed it at {}, and did not pass it", entry.by, entry.at))
             }
+            Some((entry, false)) => (
+                Verdict::Fail,
+                format!("{} reviewed it at {}, and did not pass it: {}", entry.by, entry.at, self.summary),
+            ),
             None => (Verdict::Waiting, self.summary.clone()),
         };
         Check { outcome, summary, question: Some(question.id()), asks: Some(question), ..self }

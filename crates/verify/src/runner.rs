@@ -6,10 +6,9 @@ use std::sync::Mutex;
 use intentc_base::{Diagnostic, decode};
 use intentc_code::{Bodies, Kind};
 use intentc_run::{Backend, Call, Failure};
+use intentc_spec::ContractId;
 use intentc_spec::contract::{Banned, Contract, Selector, Symbol};
 use intentc_spec::governance::Base;
-use intentc_spec::requirement::Knowledge;
-use intentc_spec::{ContractId, intake};
 use serde_json::{Value, json};
 
 use crate::providers::{Evidence, Finding, Outcome, Providers, Site, Task};
@@ -25,6 +24,8 @@ pub struct GateRunner<'a> {
     pub providers: &'a Providers,
     pub repository: Option<&'a Repository>,
     pub files: &'a Files,
+    /// The documents that requirements are imported from. A change to one is no part of a contract's work.
+    pub sources: HashSet<String>,
     pub survey: &'a Survey<'a>,
     pub bodies: Mutex<Bodies<'a>>,
 }
@@ -127,10 +128,7 @@ impl GateRunner<'_> {
     }
 
     fn judge(&self, contract: &Contract, base: &Base, before: &Files) -> Result<Evidence, Diagnostic> {
-        let requirements = self.scope.corpus.knowledge.requirements.values();
-        let imported: HashSet<&str> =
-            requirements.filter_map(|requirement| requirement.imported_from.as_deref()).collect();
-        let is_source = |path: &str| imported.contains(path) && self.can_be_imported(path);
+        let is_source = |path: &str| self.sources.contains(path);
         let open: Vec<&Contract> = self.scope.tasks.iter().chain(&self.scope.projects).copied().collect();
         self.refuse_symbols_as_paths(contract, before)?;
         let names_symbols = open.iter().any(|one| !one.allowed_symbols.is_empty() || !one.forbidden_symbols.is_empty());
@@ -168,17 +166,6 @@ impl GateRunner<'_> {
             Ok(None) => unchecked("a squash, a rebase or a shallow clone has lost the contract's base", name_one),
             Err(fault) => unchecked(&fault.message, name_one),
         }
-    }
-
-    /// A requirement's word that a file is its source is outside its hash, so the file must bear it out.
-    fn can_be_imported(&self, path: &str) -> bool {
-        let is_document =
-            [".md", ".markdown", ".txt", ".yaml", ".yml"].iter().any(|suffix| path.to_lowercase().ends_with(suffix));
-        let source = std::fs::read(self.site.root.join(path))
-            .ok()
-            .filter(|_| is_document)
-            .and_then(|bytes| decode(path, &bytes).ok());
-        source.is_some_and(|source| intake::import(&[source], &Knowledge::default(), &|_| false).is_ok())
     }
 
     fn search(&self, banned: &Banned) -> Evidence {

@@ -7,8 +7,6 @@ mod region;
 mod successor;
 mod suggest;
 mod tests;
-mod text_index;
-mod words;
 
 pub use bind::{Binder, Unbound};
 pub use collisions::{Claim, Collision, collisions};

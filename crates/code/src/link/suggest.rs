@@ -6,9 +6,8 @@ use intentc_spec::Scenario;
 use intentc_spec::requirement::Requirement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::text_index::TextIndex;
-use super::words::{Lexicon, Term};
 use crate::{EdgeKind, Graph, Kind, Node, Provenance};
+use intentc_spec::search::{Lexicon, Term, TextIndex};
 
 /// How many times a symbol's name, and a requirement's title, count beside the rest of the text.
 const NAME_WEIGHT: usize = 3;

@@ -1,8 +1,10 @@
 //! Asking the model, unless the same has been asked before.
 
+use std::cell::RefMut;
+
 use intentc_base::{Diagnostic, Hash};
 use intentc_ir::Context;
-use intentc_models::{DEFAULT_MODEL, EndpointSettings, ModelSource};
+use intentc_models::{DEFAULT_MODEL, EmbeddedModel, EndpointSettings, ModelSource};
 use intentc_parse::{PARSER_VERSION, Parse};
 use serde_json::json;
 
@@ -34,6 +36,16 @@ impl Workspace {
             ),
             None => Ok(None),
         }
+    }
+
+    /// It is loaded once.
+    pub(crate) fn embedded_model(&self) -> Result<RefMut<'_, EmbeddedModel>> {
+        let mut slot = self.model.borrow_mut();
+        let loaded = match slot.take() {
+            Some(loaded) => loaded,
+            None => ModelSource::new(&self.model_name(), &self.root).load(&self.cache_folder()?.join("attention"))?,
+        };
+        Ok(RefMut::map(slot, |slot| slot.insert(loaded)))
     }
 
     pub(super) fn parse(&self, words: &str, answers: Vec<Answer>, context: &Context) -> Result<Request> {
@@ -69,12 +81,7 @@ impl Workspace {
                 let parse = if let Some(settings) = &endpoint {
                     intentc_parse::parse_hosted(&text, context, vocabulary, &settings.open()?, options)?
                 } else {
-                    let mut slot = self.model.borrow_mut();
-                    let loaded = match &mut *slot {
-                        Some(loaded) => loaded,
-                        empty => empty.insert(source.load(&self.cache_folder()?.join("attention"))?),
-                    };
-                    intentc_parse::parse_shortlisted(&text, context, vocabulary, loaded, options)?
+                    intentc_parse::parse_shortlisted(&text, context, vocabulary, &mut *self.embedded_model()?, options)?
                 };
                 // A hosted model that gave no plan may give one next time.
                 if endpoint.is_none() || !parse.intent.steps.is_empty() {

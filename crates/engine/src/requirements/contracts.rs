@@ -65,7 +65,9 @@ impl Workspace {
         let together: HashSet<&RequirementId> = wanted.iter().map(|requirement| &requirement.id).collect();
         let draft = |requirement: &Requirement| {
             let (path, text) =
-                contract::draft(requirement, &corpus, &grounder.ground(requirement), &|id| together.contains(id));
+                contract::draft(requirement, &[&requirement.id], &corpus, &grounder.ground(requirement), &|id| {
+                    together.contains(id)
+                });
             let existing =
                 corpus.contracts_of(&requirement.id).next().map(|contract| contract.source.name().to_owned());
             let written = existing.is_none() && !self.root.join(&path).exists();
@@ -75,6 +77,58 @@ impl Workspace {
             Ok(Drafted { requirement: requirement.id.clone(), file: existing.unwrap_or(path), written })
         };
         wanted.into_iter().map(draft).collect()
+    }
+
+    /// One contract for all of a source's executable units that have none.
+    pub fn draft_together(&self, source: &str) -> Result<Vec<Drafted>> {
+        let (corpus, record) = (self.corpus(), self.source_named(source)?);
+        let (units, all) = (work_units(&corpus), super::sources::requirements_of(&record, &corpus));
+        let contract_of = |one: &Requirement| Some(corpus.contracts_of(&one.id).next()?.source.name().to_owned());
+        let kept =
+            |one: &&Requirement| Some(Drafted { requirement: one.id.clone(), file: contract_of(one)?, written: false });
+        let mut drafted: Vec<Drafted> = all.iter().filter_map(kept).collect();
+        let (ready, waiting): (Vec<&Requirement>, Vec<&Requirement>) = all
+            .into_iter()
+            .filter(|one| contract_of(one).is_none())
+            .partition(|one| units[&one.id].status == UnitStatus::Executable);
+        let is_in_the_way = |one: &&&Requirement| {
+            units[&one.id].status == UnitStatus::Blocked || (ready.is_empty() && drafted.is_empty())
+        };
+        let refusal = |one: &&Requirement| {
+            let help = format!(
+                "`intentc requirements map {source}` gives scenarios, and `intentc requirements transition {source} --to accepted` accepts"
+            );
+            Diagnostic::error(
+                "not-ready",
+                format!("{} gets no contract: {}", one.id, units[&one.id].reasons.join("; ")),
+            )
+            .help(help)
+        };
+        waiting.iter().filter(is_in_the_way).map(refusal).collect::<Diagnostics>().or(())?;
+        let Some(first) = ready.first() else { return Ok(drafted) };
+
+        let id = RequirementId::parse(&format!("ALL-{}", record.prefix)).unwrap_or_else(|| first.id.clone());
+        let (whole, graph) = (contract::together(id, record.file.clone(), &ready), self.code_graph()?);
+        let ids: Vec<&RequirementId> = ready.iter().map(|one| &one.id).collect();
+        let (_, text) = contract::draft(&whole, &ids, &corpus, &Grounder::new(&graph).ground(&whole), &|_| false);
+        let stem = format!(
+            "specs/generated/task-{}",
+            if record.prefix.is_empty() { first.id.as_str() } else { &record.prefix }
+        )
+        .to_lowercase();
+        let mut paths = std::iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
+        let path = paths
+            .by_ref()
+            .map(|end| format!("{stem}{end}.spec.md"))
+            .find(|path| !self.root.join(path).exists())
+            .unwrap_or_default();
+        files::write(&self.root.join(&path), &text)?;
+        drafted.extend(ids.into_iter().map(|id| Drafted {
+            requirement: id.clone(),
+            file: path.clone(),
+            written: true,
+        }));
+        Ok(drafted)
     }
 
     /// Accepts all of `names` or none. `intentc.toml` stands for the verification policy. Warnings come with the result.

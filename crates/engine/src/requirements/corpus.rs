@@ -28,7 +28,11 @@ impl Workspace {
     }
 
     /// The `wanted` files under `folders`, and the paths that could not be read.
-    fn sources(&self, folders: &[&str], wanted: fn(&str) -> bool) -> (Vec<Source>, Vec<(String, Diagnostic)>) {
+    pub(super) fn sources(
+        &self,
+        folders: &[&str],
+        wanted: fn(&str) -> bool,
+    ) -> (Vec<Source>, Vec<(String, Diagnostic)>) {
         let (mut sources, mut unread) = (Vec::new(), Vec::new());
         let present =
             folders.iter().map(|folder| self.root.join(folder)).filter(|folder| folder.symlink_metadata().is_ok());
@@ -82,6 +86,7 @@ impl Workspace {
         faults.extend(intentc_spec::contract::lint(corpus, &self.config.code.provider_names()));
         faults.extend(self.config.verify.check());
         faults.extend(vanished(corpus));
+        faults.extend(self.source_faults());
         faults.extend(self.lost_records(corpus)?);
         faults.extend(self.unsigned(corpus, trusted)?);
         faults.sort_by_key(|fault| fault.severity);
@@ -151,12 +156,36 @@ impl Workspace {
     }
 }
 
-/// `name` is a requirement's id in any case, or its work unit's.
+/// `name` is a requirement's id in any case, its work unit's, or the id that its source gives it. Part of the source's
+/// path may stand before that, as in `004-prices/FR-001`.
 pub(crate) fn requirement<'c>(corpus: &'c Corpus, name: &str) -> Result<&'c Requirement> {
     let requirements = &corpus.knowledge.requirements;
     let find = |name: &str| requirements.get(&RequirementId::parse(name)?);
     let upper = name.trim().to_uppercase();
-    find(&upper).or_else(|| find(upper.strip_prefix("WU-")?)).ok_or_else(|| {
+    if let Some(found) = find(&upper).or_else(|| find(upper.strip_prefix("WU-")?)) {
+        return Ok(found);
+    }
+    let fold = |text: &str| intentc_intake::folded(text.trim());
+    let with_source_id = |place: &str, id: &str| -> Vec<&Requirement> {
+        let is_placed = |one: &&Requirement| one.imported_from.as_deref().unwrap_or_default().contains(place);
+        let id = fold(id);
+        requirements
+            .values()
+            .filter(|one| one.source_id.as_deref().is_some_and(|own| fold(own) == id))
+            .filter(is_placed)
+            .collect()
+    };
+    let mut found = with_source_id("", name);
+    if let Some((place, id)) = name.rsplit_once('/').filter(|_| found.is_empty()) {
+        found = with_source_id(place, id);
+    }
+    if found.len() > 1 {
+        let ids = intentc_base::quoted_list(found.iter().map(|one| &one.id));
+        return Err(Diagnostic::error("ambiguous-id", format!("`{name}` is the source's id of {ids}"))
+            .help("name one of those")
+            .into());
+    }
+    found.pop().ok_or_else(|| {
         let help = did_you_mean(name, requirements.keys().map(RequirementId::as_str));
         let unknown = Diagnostic::error("unknown-requirement", format!("there is no requirement `{name}`")).help(help);
         let unreadable = corpus.knowledge.diagnostics.iter().filter(|fault| fault.severity == Severity::Error).cloned();

@@ -64,8 +64,8 @@ impl Workspace {
         let corpus = self.corpus();
         self.check_records(&corpus)?;
         let (mut faults, mut moves, mut seen) = (Diagnostics::default(), Vec::new(), HashSet::new());
-        for id in ids {
-            let checked = requirement(&corpus, id).and_then(|requirement| {
+        for id in ids.iter().flat_map(|name| self.movable(&corpus, name, to)) {
+            let checked = id.and_then(|requirement| {
                 check_readable(&corpus, requirement)?;
                 Ok((requirement, check_move(&corpus, requirement, to.status())?))
             });
@@ -81,6 +81,16 @@ impl Workspace {
             self.move_status(&corpus, &mut records, requirement, from, to.status(), entry)
         };
         moves.into_iter().map(make).collect()
+    }
+
+    /// The requirement of that name or, if it names a source, those of it that have not been ended.
+    fn movable<'c>(&self, corpus: &'c Corpus, name: &str, to: Move) -> Vec<Result<&'c Requirement>> {
+        let named = requirement(corpus, name);
+        let Some(record) = named.is_err().then(|| self.source_named(name).ok()).flatten() else { return vec![named] };
+        let is_open = |one: &&Requirement| {
+            [Status::Proposed, Status::Accepted, to.status()].contains(&corpus.standing(&one.id).governance)
+        };
+        super::sources::requirements_of(&record, corpus).into_iter().filter(is_open).map(Ok).collect()
     }
 
     pub fn supersede(&self, old: &str, new: &str, reason: Option<&str>) -> Result<(Moved, Status)> {

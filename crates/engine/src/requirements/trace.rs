@@ -46,7 +46,12 @@ impl Workspace {
         let subject = match requirement(&corpus, name) {
             Ok(requirement) => Subject::Requirement(requirement.id.clone()),
             Err(_) if is_contract => Subject::Contract(self.contract(&corpus, name)?.id.clone()),
-            Err(unknown) if intentc_spec::RequirementId::parse(name).is_some() => return Err(unknown),
+            Err(unknown)
+                if intentc_spec::RequirementId::parse(name).is_some()
+                    || unknown.diagnostics.iter().any(|it| it.code == "ambiguous-id") =>
+            {
+                return Err(unknown);
+            }
             Err(_) => return Ok(None),
         };
         self.trace_of(&corpus, &subject).map(Some)

@@ -161,6 +161,7 @@ impl Workspace {
             providers: &providers,
             repository,
             files: &files,
+            sources: self.tracked_documents(),
             survey: &survey,
             bodies,
         };

@@ -103,7 +103,7 @@ impl Command {
             Command::Eval(args) => args.run(),
             Command::Save(args) => args.run(),
             Command::Vocab(command) => command.run(options),
-            Command::Requirements(command) => command.run(),
+            Command::Requirements(command) => command.run(options),
             Command::Contract(command) => command.run(),
             Command::Code(command) => command.run(),
             Command::Link(args) => args.run(),
@@ -126,7 +126,9 @@ impl Command {
             Command::Parse(_) => json!({ "hash": null, "steps": [], "confidence": 0.0, "questions": [] }),
             Command::Check(_) => json!({ "hash": null, "steps": [] }),
             Command::Vocab(vocab::Command::List(_) | vocab::Command::Coverage(_)) => json!({ "operations": [] }),
-            Command::Requirements(requirements::Command::List(_)) => json!({ "requirements": [] }),
+            Command::Requirements(requirements::Command::List(_) | requirements::Command::Import(_)) => {
+                json!({ "requirements": [] })
+            }
             Command::Requirements(requirements::Command::Status(_)) => {
                 json!({ "governance": null, "execution": null, "liveness": null })
             }

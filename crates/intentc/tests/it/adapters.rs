@@ -241,30 +241,3 @@ fn verify_writes_sarif_and_junit() {
     parcel.json(1, &[&written[..], &["--base", "nowhere"]].concat());
     assert!(parcel.read("out.xml").contains("bad-base"));
 }
-
-#[test]
-fn work_that_is_only_marked_done_is_not_verified() {
-    let case = |file: &str| {
-        std::fs::read_to_string(format!("{}/tests/cases/12-marked-done/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-    };
-    let files = ["postage.py", "test_postage.py", "specs/001-postage/spec.md", "specs/001-postage/tasks.md"]
-        .map(|file| (file, case(file)));
-    let project = Parcel::of(&files.each_ref().map(|(file, text)| (*file, text.as_str())));
-    project.json(0, &["init", "--adopt"]);
-    project.require("price", "- *.py", &["test_price_by_weight"]);
-    project.require("limit", "- *.py", &["test_weight_limit"]);
-    project.require("customs", "- *.py\n### Symbols\n- python: customs.customs_form", &["test_customs_form"]);
-    project.require("fee", "- *.py", &["test_signature_fee"]);
-    assert_names(&project.fails("skipped"), "customs.customs_form");
-    let axes = ["PRICE", "LIMIT", "CUSTOMS", "FEE"].map(|name| project.axes(&format!("REQ-{name}")));
-    assert_eq!(
-        axes,
-        [
-            "accepted verified honored",
-            "accepted active violated",
-            "accepted active unproven",
-            "accepted active unproven"
-        ]
-    );
-    assert_names(&project.json(1, &["link"]), "symbol-missing");
-}

@@ -12,6 +12,7 @@ mod false_pass;
 mod governance;
 mod implementing;
 mod imports;
+mod intake;
 mod lifecycle;
 mod loopback;
 mod misreads;

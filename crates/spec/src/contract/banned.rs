@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lines::{find_phrase, is_unspaced, mentions};
+use super::lines::{find_phrase, mentions};
 use super::path_list::is_clearly_path;
+use crate::scenario::is_unspaced;
 
 /// Text that no source file may hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::front::choice;
 use super::lines::{self, Line};
 use super::{BoundScenario, Selector};
+use crate::scenario::cells;
 use crate::{Keyword, Scenario, ScenarioStep, without_layout};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -97,20 +98,6 @@ fn step(text: &str, any_case: bool) -> Option<ScenarioStep> {
         let text = if is_english || word == *chinese { rest } else { text.strip_prefix(chinese)? };
         Some(ScenarioStep { keyword: *keyword, text: text.trim().to_owned(), table: Vec::new() })
     })
-}
-
-fn cells(row: &str) -> Vec<String> {
-    let mut cells = vec![String::new()];
-    for c in row.chars().skip(1) {
-        let cell = cells.last_mut().expect("there is always one");
-        match c {
-            '|' if cell.ends_with('\\') => cell.replace_range(cell.len() - 1.., "|"),
-            '|' => cells.push(String::new()),
-            _ => cell.push(c),
-        }
-    }
-    cells.pop_if(|cell| cell.is_empty());
-    cells.iter().map(|cell| cell.trim().to_owned()).collect()
 }
 
 struct Open {

@@ -17,10 +17,11 @@ pub struct Grounding {
     pub tests: Vec<Vec<String>>,
 }
 
-/// The path and text of a contract for `requirement`. It depends only on contracts that exist, or that are for
+/// The path and text of a contract for `requirement`, which may stand for several that it `satisfies`. It depends only on contracts that exist, or that are for
 /// requirements `drafted_too`.
 pub fn draft(
     requirement: &Requirement,
+    satisfies: &[&RequirementId],
     corpus: &Corpus,
     grounding: &Grounding,
     drafted_too: &dyn Fn(&RequirementId) -> bool,
@@ -34,7 +35,7 @@ pub fn draft(
         sound.or(corpus.contracts.faulty.get(id).map(String::as_str))
     };
     lines.extend(inherit::parent("project", &path, path_of).map(|_| "inherits: project".to_owned()));
-    lines.push(format!("satisfies: [{id}]"));
+    lines.push(format!("satisfies: [{}]", satisfies.iter().map(|id| id.as_str()).collect::<Vec<_>>().join(", ")));
     let depends = depends(requirement, corpus, drafted_too);
     lines.extend((!depends.is_empty()).then(|| format!("depends: [{}]", Vec::from_iter(depends).join(", "))));
     lines.extend(["tags: [requirements, generated-draft]", "---"].map(String::from));
@@ -59,6 +60,23 @@ pub fn draft(
     section("## Boundaries", lists.collect::<Vec<_>>().join(&String::new()));
     section("## Completion Criteria", scenarios(requirement, &grounding.tests));
     (path, lines.iter().map(|line| one_line(line)).collect())
+}
+
+/// One requirement that asks all that `members` do, to draft a single contract from. There is at least one.
+pub fn together(id: RequirementId, title: String, members: &[&Requirement]) -> Requirement {
+    let (mut names, mut problems) = (HashSet::new(), HashSet::new());
+    let scenarios = members.iter().flat_map(|one| &one.scenarios).filter(|scenario| names.insert(scenario.key()));
+    let problems = members.iter().map(|one| one.problem.as_str()).filter(|problem| problems.insert(*problem));
+    let dependencies = members.iter().flat_map(|one| &one.dependencies);
+    Requirement {
+        id,
+        title,
+        problem: problems.collect::<Vec<_>>().join("\n\n"),
+        clauses: members.iter().flat_map(|one| one.clauses.clone()).collect(),
+        scenarios: scenarios.cloned().collect(),
+        dependencies: dependencies.filter(|link| members.iter().all(|one| one.id != link.id)).cloned().collect(),
+        ..members[0].clone()
+    }
 }
 
 fn draft_id(requirement: &Requirement) -> String {

@@ -2,6 +2,7 @@
 
 use intentc_base::{Diagnostic, Diagnostics, Span};
 
+use crate::scenario::is_unspaced;
 use crate::without_layout;
 
 #[derive(Clone, Copy)]
@@ -111,11 +112,6 @@ pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
     let inside = |(open, close): (char, char)| text.strip_prefix(open)?.strip_suffix(close);
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”')].into_iter().find_map(inside).map_or(text, str::trim)
-}
-
-/// Whether `c` is of a script that is written without spaces.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}')
 }
 
 /// Joins a wrapped line to the text before it.

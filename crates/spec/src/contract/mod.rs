@@ -21,7 +21,7 @@ use intentc_base::{Diagnostics, Hash, Source, Span};
 use serde::Serialize;
 
 pub use self::banned::Banned;
-pub use self::draft::{Grounding, draft};
+pub use self::draft::{Grounding, draft, together};
 pub use self::lint::lint;
 pub use self::path_set::PathSet;
 pub use self::selector::Selector;

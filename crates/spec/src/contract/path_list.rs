@@ -1,6 +1,7 @@
 //! The paths that a bullet opens with, told from the remarks and the prose around them.
 
-use super::lines::{is_unspaced, mentions};
+use super::lines::mentions;
+use crate::scenario::is_unspaced;
 
 const BARE_NAMES: [&str; 9] =
     ["Makefile", "Dockerfile", "Justfile", "Gemfile", "LICENSE", "NOTICE", "README", "CHANGELOG", "CODEOWNERS"];

@@ -15,6 +15,7 @@ mod vague_wording;
 
 use intentc_base::{Diagnostic, Diagnostics};
 
+pub use self::vague_wording::vague_phrase;
 use crate::Corpus;
 use crate::requirement::relations::Relations;
 use crate::requirement::{Requirement, Status};

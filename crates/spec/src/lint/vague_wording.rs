@@ -30,7 +30,8 @@ pub(super) fn check(requirement: &Requirement) -> Vec<Diagnostic> {
     clauses.chain(results).filter_map(warn).collect()
 }
 
-fn vague_phrase(text: &str) -> Option<&'static str> {
+/// Words of `text` that no test can settle.
+pub fn vague_phrase(text: &str) -> Option<&'static str> {
     static PHRASES: std::sync::LazyLock<[Vec<&str>; 2]> =
         std::sync::LazyLock::new(|| [OPINIONS, DEGREES].map(|list| list.split(", ").collect()));
     let unquoted = text.split(['`', '"', '“', '”']).step_by(2).collect::<Vec<_>>().join(" ").to_lowercase();

@@ -114,7 +114,8 @@ pub(super) fn strength(text: &str) -> Option<Strength> {
     })
 }
 
-pub(super) fn english_strength(text: &str) -> Option<Strength> {
+/// The first upper-case keyword of RFC 2119.
+pub fn english_strength(text: &str) -> Option<Strength> {
     let in_word = |c: char| c.is_ascii_alphanumeric() || c == '-';
     let mut words = text.split(|c| !in_word(c)).filter(|word| !word.is_empty()).peekable();
     while let Some(word) = words.next() {

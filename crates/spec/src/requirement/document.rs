@@ -84,6 +84,8 @@ pub(super) fn read(source: &Source, found: &mut Vec<Diagnostic>) -> Option<Docum
         source_trace: lists::entries(&sections.take(Section::SourceTrace)),
         open_questions: lists::entries(&sections.take(Section::OpenQuestions)),
         imported_from: value("source-file"),
+        source_id: value("source-id"),
+        scenarios_section: sections.scenarios,
         source: source.clone(),
         id_span,
         status_span: front.get("status").map_or(id_span, |field| field.span),

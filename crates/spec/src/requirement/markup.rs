@@ -89,3 +89,10 @@ pub(super) fn append(text: &mut String, line: &str) {
 pub(super) fn ends_in_hyphen(text: &str) -> bool {
     text.strip_suffix('-').is_some_and(|word| word.ends_with(char::is_alphabetic))
 }
+
+/// Wrapped text on one line, with single spaces.
+pub fn unwrapped(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    text.lines().for_each(|line| append(&mut joined, &line.split_whitespace().collect::<Vec<_>>().join(" ")));
+    joined
+}

@@ -19,7 +19,10 @@ use indexmap::IndexMap;
 use intentc_base::{Diagnostics, Hash, Source, Span};
 use serde::{Deserialize, Serialize};
 
+pub use self::clauses::english_strength;
 pub use self::guidance::Guidance;
+pub use self::markup::unwrapped;
+pub use self::sections::reads_as_structure;
 use crate::{Link, RequirementId, Scenario};
 
 #[derive(Clone, Debug)]
@@ -43,6 +46,10 @@ pub struct Requirement {
     pub open_questions: Vec<String>,
     /// The file that it was imported from, by its path from the workspace's root.
     pub imported_from: Option<String>,
+    /// Its id, number or name there, as written.
+    pub source_id: Option<String>,
+    /// From the heading `Scenarios` to the last line under it.
+    pub scenarios_section: Option<Span>,
     /// Named by its path from the workspace's root, with `/`.
     pub source: Source,
     pub id_span: Span,
@@ -97,6 +104,17 @@ impl Requirement {
     /// The file's text with this status, and all else, line ends included, as it was.
     pub fn text_with_status(&self, status: Status) -> String {
         front_matter::with_field(self.source.text(), "status", &status.to_string())
+    }
+
+    /// The file's text with this `section`, heading included, in the place of its scenarios.
+    pub fn text_with_scenarios(&self, section: &str) -> String {
+        let text = self.source.text();
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let place = text.rfind("\n## Source Trace").unwrap_or(text.len());
+        let Span { start, end } = self.scenarios_section.unwrap_or((place..place).into());
+        let section = section.lines().collect::<Vec<_>>().join(line_end);
+        let parts = [&text[..start], &section, &text[end..]].map(str::trim).into_iter().filter(|part| !part.is_empty());
+        parts.collect::<Vec<_>>().join(&line_end.repeat(2)) + line_end
     }
 
     /// The file's text with `supersedes: OLD`, and all else as it was.

@@ -109,7 +109,7 @@ impl Reader<'_> {
             let row = text[1..].strip_suffix('|').unwrap_or(&text[1..]);
             // The row under a table's head is layout.
             if !(step.table.len() == 1 && row.contains("--") && row.chars().all(|c| "|-: ".contains(c))) {
-                step.table.push(row.split('|').map(|cell| cell.trim().to_owned()).collect());
+                step.table.push(crate::scenario::cells(text));
             }
         } else {
             self.wrapped(line);

@@ -1,6 +1,6 @@
 //! Splits a requirement into its sections, and finds rules that stand where nothing would read them.
 
-use intentc_base::{Diagnostic, nearest, shorten};
+use intentc_base::{Diagnostic, Span, nearest, shorten};
 
 use super::lines::{Line, Place};
 use super::markup::{bare, heading, is_divider, labelled};
@@ -46,7 +46,11 @@ const NAMES: [(Section, &[&str], &[&str]); 8] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Sections([Option<Vec<Line>>; 10]);
+pub(super) struct Sections {
+    lines: [Option<Vec<Line>>; 10],
+    /// Where that section is.
+    pub scenarios: Option<Span>,
+}
 
 impl Sections {
     pub fn split(lines: Vec<Line>, title: &str, found: &mut Vec<Diagnostic>) -> Sections {
@@ -64,13 +68,14 @@ impl Sections {
             {
                 let is_rule = scenarios::opens_scenario(&line.text) || clauses::is_clause(&line.text);
                 if let Some(section) = named(name) {
-                    if sections.0[section as usize].is_some() {
+                    if sections.lines[section as usize].is_some() {
                         let fault =
                             Diagnostic::error("repeated-section", format!("there is already a section `{name}`"));
                         found.push(fault.at(line.span).help("move what is under this heading to the first one"));
                     }
-                    sections.0[section as usize].get_or_insert_default();
+                    sections.lines[section as usize].get_or_insert_default();
                     (current, reported) = (section, false);
+                    sections.scenarios = sections.scenarios.or((section == Section::Scenarios).then_some(line.span));
                     continue;
                 } else if !is_rule && let Some(meant) = meant_by(name, level, current) {
                     let message =
@@ -83,16 +88,19 @@ impl Sections {
                     (current, reported) = (Section::Unknown, false);
                 }
             }
+            if current == Section::Scenarios && !line.text.is_empty() {
+                sections.scenarios = sections.scenarios.map(|section| section.to(line.span));
+            }
             found.extend(misplaced(&line, current).filter(|_| !reported));
             if line.place != Place::Comment {
-                sections.0[current as usize].get_or_insert_default().push(line);
+                sections.lines[current as usize].get_or_insert_default().push(line);
             }
         }
         sections
     }
 
     pub fn take(&mut self, section: Section) -> Vec<Line> {
-        self.0[section as usize].take().unwrap_or_default()
+        self.lines[section as usize].take().unwrap_or_default()
     }
 }
 
@@ -163,4 +171,12 @@ fn misplaced(line: &Line, section: Section) -> Option<Diagnostic> {
 /// Outside the scenarios, `Example:` is ordinary prose.
 fn is_example(text: &str) -> bool {
     labelled(text).is_some_and(|(label, _)| scenarios::EXAMPLE_LABELS.contains(&label))
+}
+
+/// Whether a line of prose would be taken for a heading, a fence or a rule that is out of its place.
+pub fn reads_as_structure(text: &str) -> bool {
+    let line = Line { text: text.to_owned(), indent: 0, span: Span::default(), place: Place::Text };
+    ["#", "```", "~~~", "\"\"\"", "---", "===", "***", "___"].iter().any(|opening| text.starts_with(opening))
+        || unmarked_heading(text).is_some()
+        || misplaced(&line, Section::SourceTrace).is_some()
 }

@@ -1,5 +1,4 @@
 #![allow(clippy::disallowed_methods, reason = "public data is read from files")]
 
 mod contracts;
-mod intake;
 mod requirements;

@@ -9,6 +9,7 @@ use crate::reply::{Exit, Reply};
 /// Move requirements' status, recording who, when, why and the hash of the text
 #[derive(clap::Args)]
 pub struct Args {
+    /// Requirements, or a source for all that were imported from it
     #[arg(required = true, value_name = "ID")]
     ids: Vec<String>,
     /// accepted, rejected or deprecated; proposed, for one that has no status

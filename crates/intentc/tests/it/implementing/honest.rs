@@ -164,7 +164,11 @@ fn an_agent_that_cannot_work_is_not_called_again() {
 fn work_may_be_in_a_file_of_data() {
     let project = postage();
     project.write("src/most.txt", "99");
-    project.edit("src/postage.py", "    return", "    if kg > int(open('src/most.txt').read()):\n        raise ValueError\n    return");
+    project.edit(
+        "src/postage.py",
+        "    return",
+        "    if kg > int(open('src/most.txt').read()):\n        raise ValueError\n    return",
+    );
     project.commit();
     project.implement(0, &["REQ-LIMIT", "--rounds", "1"], &format!("echo 30 > src/most.txt; {WRITE_TEST}"));
 }

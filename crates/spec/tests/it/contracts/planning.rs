@@ -88,8 +88,12 @@ fn the_drafts_of_a_long_chain_lint_and_plan() {
         (0..2000).map(|n| (format!("N{n}"), if n < 2 { SCENARIO.to_owned() } else { link(n) })).collect();
     let chain: Vec<_> = chain.iter().map(|(id, rest)| (id.as_str(), rest.as_str())).collect();
     let before = corpus(&chain, &[]);
-    let drafts: Vec<_> =
-        before.knowledge.requirements.values().map(|one| draft(one, &before, &grounding(), &|_| true)).collect();
+    let drafts: Vec<_> = before
+        .knowledge
+        .requirements
+        .values()
+        .map(|one| draft(one, &[&one.id], &before, &grounding(), &|_| true))
+        .collect();
     let after = corpus(&chain, &drafts.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
     assert!(after.contracts.diagnostics.is_empty() && !lint(&after).has_errors());
     let plan = WorkPlan::of(&after);
@@ -112,7 +116,7 @@ proptest! {
         (requirement.scenarios[0].name, requirement.scenarios[1].name) = (format!("一{a}"), format!("二{a}"));
         requirement.scenarios[0].steps[0].text = b;
         requirement.scenarios[0].steps[0].table = vec![vec![a]];
-        let (path, text) = draft(&requirement, &corpus, &grounding(), &|_| true);
+        let (path, text) = draft(&requirement, &[&requirement.id], &corpus, &grounding(), &|_| true);
         let read = read(&[project, (&path, &text)]);
         prop_assert!(!read.diagnostics.has_errors(), "{}", read.diagnostics);
         let contract = &read.contracts[1];

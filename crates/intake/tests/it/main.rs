@@ -1,0 +1,9 @@
+mod again;
+mod declared;
+mod dialects;
+mod exporting;
+mod prose;
+mod public_data;
+mod savings;
+mod tables;
+mod workspace;
