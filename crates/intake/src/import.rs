@@ -192,8 +192,10 @@ impl<'w> Round<'w> {
                 self.found.extend(first.as_ref().map(|(source, span)| candidate.given_twice(source, *span)));
                 let mut faults = Diagnostics::default();
                 if let Some(draft) = Draft::of(candidate, &mut faults).filter(|_| first.is_none()) {
-                    record.requirements.entry(candidate.id.clone()).or_insert_with(|| draft.meaning());
-                    declared += if candidate.is_named_here { 0 } else { draft.requirement.scenarios.len() };
+                    if !candidate.is_named_here {
+                        record.requirements.insert(candidate.id.clone(), draft.meaning());
+                        declared += draft.requirement.scenarios.len();
+                    }
                     faults.extend(draft.dangling_links(&|id| !all_read || self.taken.ids.contains(id)));
                     own.extend(merge.one(&draft).map_err(|fault| faults.push(fault)).ok());
                 }
@@ -245,7 +247,8 @@ impl<'w> Round<'w> {
                 let untouched = matches.into_iter().flatten().map(Imported::unchanged).collect();
                 return Named { reading, candidates: Vec::new(), untouched, record: other.clone(), earlier };
             }
-            self.found.extend(is_there.then(|| note(format!("{name} is taken as the next version of {}", other.file))));
+            let message = format!("{name} is taken as the next version of {}, which is no longer watched", other.file);
+            self.found.extend(is_there.then(|| Diagnostic::warning("import-version", message)));
             self.replaced.insert(other.path.clone());
         } else if earlier.is_none() && reading.scope.is_empty() && !record.prefix.is_empty() {
             let message = format!("the workspace has ids of {name} already, so its own begin with {}-", record.prefix);
@@ -257,11 +260,10 @@ impl<'w> Round<'w> {
         for ((candidate, item), existing) in made.into_iter().zip(&reading.items).zip(matches) {
             let said = |record: &Record| record.requirements.get(&candidate.id).cloned();
             let says_as_before = own.is_some_and(|own| said(own) == said(&record));
+            let is_another = |file: &String| *file != name && (workspace.exists)(file);
             match existing {
-                // Another source has had its say since, and this one has nothing new.
-                Some(existing)
-                    if says_as_before && existing.imported_from.as_ref().is_some_and(|file| *file != name) =>
-                {
+                // Another source, which is still there, has had its say since, and this one has nothing new.
+                Some(existing) if says_as_before && existing.imported_from.as_ref().is_some_and(is_another) => {
                     untouched.push(Imported::unchanged(existing));
                 }
                 _ => {

@@ -74,7 +74,9 @@ impl Item {
         if self.problem.is_empty() {
             self.problem.push(NO_REASON.to_owned());
         }
-        self.questions.extend(self.clauses.iter().flat_map(|clause| marked_questions(clause)));
+        for question in self.clauses.iter().flat_map(|clause| marked_questions(clause)) {
+            self.questions.extend((!self.questions.contains(&question)).then_some(question));
+        }
         settle_scenarios(&mut self.scenarios);
     }
 

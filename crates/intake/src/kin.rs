@@ -1,11 +1,13 @@
 //! Which of the workspace's requirements a source has given before, under this name or another.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use intentc_base::Diagnostic;
 use intentc_spec::RequirementId;
 use intentc_spec::requirement::Requirement;
+use regex::Regex;
 
 use crate::item::{Item, statement_of};
 use crate::wording::{Likeness, comparable};
@@ -107,8 +109,26 @@ fn kinship(reading: &Reading, record: &Record, workspace: &Workspace) -> Option<
     let said: HashSet<_> = earlier.map(|one| (one.source_id.as_deref().map(folded), statement_of(one))).collect();
     let is_shared = |item: &&Item| said.contains(&(item.key.as_deref().map(folded), item.statement()));
     let shared = reading.items.iter().filter(is_shared).count();
-    let needed = if is_there { said.len().max(reading.items.len()).div_ceil(2) } else { 1 };
+    let all = said.len().max(reading.items.len());
+    // Two documents that stand side by side, such as `web.md` and `mobile.md`, may well share half their text.
+    let needed = match is_there {
+        true if are_named_alike(&record.file, reading.source.name()) => all.div_ceil(2),
+        true => all,
+        false => 1,
+    };
     (shared >= needed.max(1)).then_some(shared)
+}
+
+/// As versions are: `prd.md`, `prd-v2.md`, `prd (1).md`, `v2/prd.md`.
+fn are_named_alike(one: &str, other: &str) -> bool {
+    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+        let marks =
+            r"(?i)\.\w+$|(\b|_)(v|rev|version|draft|final|new|old|copy|latest|updated|before|after)(\b|_|\d)|\P{L}";
+        Regex::new(marks).expect("it is a pattern")
+    });
+    let [one, other] =
+        [one, other].map(|path| VERSION.replace_all(path.rsplit('/').next().unwrap_or(path), "").to_lowercase());
+    one.starts_with(&other) || other.starts_with(&one) || one.ends_with(&other) || other.ends_with(&one)
 }
 
 struct Pairing<'w> {

@@ -11,10 +11,12 @@ use crate::{Opened, Reading, Record, open};
 pub fn drift(record: &Record, bytes: Option<&[u8]>) -> Option<Diagnostic> {
     let (file, command) = (&record.file, record.import_command());
     let Some(bytes) = bytes else {
-        let help = format!("if it has moved, import it from there; if it is not needed, delete {}", record.path);
+        let help = match record.change {
+            true => "import the main spec again, which then has the last word",
+            false => "if it has moved, import it from there",
+        };
         let missing = Diagnostic::warning("source-missing", format!("the tracked source {file} is not there"));
-        // OpenSpec moves a change away once it is done.
-        return (!record.change).then(|| missing.help(help));
+        return Some(missing.help(format!("{help}; if it is not needed, delete {}", record.path)));
     };
     let how = match open(file, bytes, &record.options) {
         Err(fault) => format!("it cannot be read: {}", fault.message),

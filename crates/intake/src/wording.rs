@@ -9,7 +9,8 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-const ABBREVIATIONS: [&str; 9] = ["e.g.", "i.e.", "vs.", "cf.", "approx.", "Mr.", "Mrs.", "Dr.", "No."];
+const ABBREVIATIONS: [&str; 14] =
+    ["U.S.", "U.K.", "E.U.", "a.m.", "p.m.", "e.g.", "i.e.", "vs.", "cf.", "approx.", "Mr.", "Mrs.", "Dr.", "No."];
 
 /// On one line, in composed characters, and with nothing that would open a comment.
 pub fn tidy(text: &str) -> String {

@@ -33,6 +33,12 @@ impl Workspace {
         if runs.len() > 1 { Err(ambiguous(id, runs.iter().map(|run| &run.id)).into()) } else { Ok(runs.pop()) }
     }
 
+    /// Whether `id` is the start of a run's id, or of the hash of anything that was submitted.
+    pub(crate) fn has_recorded(&self, id: &str) -> Result<bool> {
+        let (store, prefix) = (self.store()?, id.to_lowercase());
+        Ok(id.len() >= SHORTEST && !(store.runs_named(&prefix)?.is_empty() && store.submissions(&prefix)?.is_empty()))
+    }
+
     pub(super) fn existing_run(&self, id: &str) -> Result<RunRow> {
         Ok(self.run_named(id)?.ok_or_else(|| unknown(id))?)
     }

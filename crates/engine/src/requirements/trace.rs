@@ -37,7 +37,9 @@ pub struct Trace {
 impl Workspace {
     /// `None` if `name` is neither a contract nor shaped like a requirement's id.
     pub fn trace(&self, name: &str) -> Result<Option<Trace>> {
-        if name.split(['.', '/']).next().is_some_and(|head| !head.is_empty() && !crate::request::is_file(head)) {
+        // A source's id, such as `0042`, can look like the start of a hash.
+        let head = name.split(['.', '/']).next().unwrap_or(name);
+        if !head.is_empty() && !crate::request::is_file(head) && self.has_recorded(head)? {
             return Ok(None);
         }
         let corpus = self.corpus();
@@ -47,7 +49,7 @@ impl Workspace {
             Ok(requirement) => Subject::Requirement(requirement.id.clone()),
             Err(_) if is_contract => Subject::Contract(self.contract(&corpus, name)?.id.clone()),
             Err(unknown)
-                if intentc_spec::RequirementId::parse(name).is_some()
+                if (intentc_spec::RequirementId::parse(name).is_some() && crate::request::is_file(head))
                     || unknown.diagnostics.iter().any(|it| it.code == "ambiguous-id") =>
             {
                 return Err(unknown);

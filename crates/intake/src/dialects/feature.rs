@@ -25,7 +25,9 @@ pub fn recognises(source: &Source) -> bool {
 pub fn read(source: &Source) -> Reading {
     let mut reading = Reading::new(source, Dialect::Gherkin);
     // The parser takes spaces after the name of a language for part of it.
-    let text: String = source.text().split_inclusive('\n').map(without_trailing_spaces).collect();
+    let mut text: String = source.text().split_inclusive('\n').map(without_trailing_spaces).collect();
+    // It adds a last line end if there is none, and its spans count that.
+    text.extend((!text.ends_with('\n')).then_some('\n'));
     let feature = match Feature::parse(&text, GherkinEnv::default()) {
         Ok(feature) => feature,
         Err(fault) => {
@@ -59,6 +61,15 @@ fn without_trailing_spaces(line: &str) -> String {
     let words = line.trim_end_matches([' ', '\t', '\n']);
     let is_directive = words.starts_with('#') && line.ends_with('\n');
     if is_directive { format!("{words}\n{}", " ".repeat(line.len() - words.len() - 1)) } else { line.to_owned() }
+}
+
+/// A doc string's line ends and indentation may be what it means, so they stay visible.
+fn on_one_line(text: &str) -> String {
+    let lines = text.lines().map(str::trim_end).skip_while(|line| line.is_empty());
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let least = lines.clone().filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
+    let shown = lines.map(|line| "·".repeat(indent(line).saturating_sub(least)) + line.trim_start());
+    shown.collect::<Vec<_>>().join("⏎").trim_end_matches('⏎').to_owned()
 }
 
 fn bad(message: &str, at: Span) -> Diagnostic {
@@ -103,13 +114,16 @@ impl Reader<'_> {
         for one in backgrounds.iter().flat_map(|background| &background.steps).chain(&written.steps) {
             let keyword = match one.ty {
                 _ if one.keyword.trim() == "But" => Keyword::But,
+                // The parser takes `*` for Given, wherever it stands.
+                _ if one.keyword.trim() == "*" && last.is_some() => Keyword::And,
                 kind if last == Some(kind) => Keyword::And,
                 StepType::Given => Keyword::Given,
                 StepType::When => Keyword::When,
                 StepType::Then => Keyword::Then,
             };
             last = Some(one.ty);
-            let text = one.docstring.iter().fold(one.value.clone(), |text, long| format!("{text} “{}”", long.trim()));
+            let text =
+                one.docstring.iter().fold(one.value.clone(), |text, long| format!("{text} “{}”", on_one_line(long)));
             steps.push(ScenarioStep { table: self.rows(&one.table), ..step(keyword, &text) });
         }
         for examples in &written.examples {

@@ -1,5 +1,10 @@
 //! A PRD's list: each item under a heading that speaks of requirements or features is one.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::markdown::{Block, Kind};
 use super::page::{Page, has_keyword, labelled_with_id, unnumbered};
 use super::rfc2119::defines_keywords;
 use super::spec_kit::opens_with_id;
@@ -20,20 +25,18 @@ const WANTED: [&str; 12] = [
     "요구",
     "must have",
 ];
-const UNWANTED: [&str; 12] = [
-    "out of scope",
-    "non-goal",
-    "future",
-    "later",
-    "question",
-    "entities",
-    "glossary",
-    "won't",
-    "not in",
-    "非目标",
-    "traceability",
-    "dependencies",
-];
+/// A heading or a lead-in that announces what is not asked for.
+static UNWANTED: LazyLock<Regex> = LazyLock::new(|| {
+    let phrases = [
+        r"out[ -]of[ -]scope|\bnon[ -]?(goal|requirement|feature)|\bexclu(ded|sions)\b|非目标",
+        r"\bfuture\b|^later\b|\bfor later\b|\bdeferred\b",
+        r"^won['’]?t\b|\b(we|i) (won['’]?t|will not)\b|\b(won['’]?t|will not) (have|do|build|fix)\b",
+        r"\bnot (in|for) (scope|v\d|version|phase|this|(the )?(mvp|first))|^not (planned|included|supported)\b",
+        r"^questions\b|\b(open|unresolved|outstanding) questions|entities|glossary|traceability|dependencies",
+    ];
+    Regex::new(&format!("(?i){}", phrases.join("|"))).expect("it is a pattern")
+});
+const PROHIBITIONS: [&str; 5] = ["never", "must not", "shall not", "may not", "cannot"];
 /// The longest label before a colon that is taken for a title.
 const LABEL: usize = 60;
 
@@ -45,9 +48,27 @@ pub fn is_announced(page: &Page, at: usize) -> bool {
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         // The title of the whole may speak of requirements, whatever a section holds.
         let is_title = has_sections && Some(page.blocks[above].text.as_str()) == page.title();
-        if has(&UNWANTED) { Some(false) } else { (has(&WANTED) && !is_title).then_some(true) }
+        if UNWANTED.is_match(&text) { Some(false) } else { (has(&WANTED) && !is_title).then_some(true) }
     };
     page.headings(at).find_map(verdict).unwrap_or(false)
+}
+
+/// For each block of a list, the words that the list completes: an unfinished paragraph just above it, or a heading
+/// that forbids.
+fn lead_ins(page: &Page) -> Vec<Option<usize>> {
+    let leads = |block: &Block| match block.kind {
+        Kind::Paragraph => !block.text.ends_with(['.', '。', '!', '?']) && !opens_with_id(&block.text),
+        Kind::Heading(_) => PROHIBITIONS.iter().any(|words| block.text.to_lowercase().contains(words)),
+        _ => false,
+    };
+    let mut current = None;
+    let lead_in = |(at, block): (usize, &Block)| {
+        if block.depth == 0 {
+            current = leads(block).then_some(at);
+        }
+        current.filter(|_| block.depth > 0)
+    };
+    page.blocks.iter().enumerate().map(lead_in).collect()
 }
 
 /// If it `is_told` to, it takes every list of a document that announces none.
@@ -57,7 +78,9 @@ pub fn read(page: &mut Page, is_told: bool) {
         true => blocks[*at].depth == 1,
         false => blocks[*at].depth == 0 && blocks[*at].is_prose() && opens_with_id(&blocks[*at].text),
     };
-    let entries = || (0..blocks.len()).filter(is_entry);
+    let lead_ins = lead_ins(page);
+    let is_excluded = |at: &usize| lead_ins[*at].is_some_and(|lead| UNWANTED.is_match(&blocks[lead].text));
+    let entries = || (0..blocks.len()).filter(is_entry).filter(|at| !is_excluded(at));
     let mut chosen: Vec<usize> = entries().filter(|at| is_announced(page, *at)).collect();
     if chosen.is_empty() {
         let is_labelled = |at: &usize| opens_with_id(&blocks[*at].text) && blocks[*at].text.starts_with("REQ");
@@ -85,11 +108,15 @@ pub fn read(page: &mut Page, is_told: bool) {
             let is_heading = !inside.is_empty() && words.len() <= LABEL && !words.ends_with([':', '：', '.', '。']);
             let label = words.split_once([':', '：']).map(|(label, _)| label).filter(|label| label.len() <= LABEL);
             let title = label.or(is_heading.then_some(&words)).unwrap_or_default().to_owned();
-            let clauses = vec![page.joined(&format!("{words}{}", if is_heading { ":" } else { "" }), inside)];
+            let mut clauses = vec![page.joined(&format!("{words}{}", if is_heading { ":" } else { "" }), inside)];
             let problem = page.heading(at).map(|heading| format!("It stands under “{heading}”.")).into_iter().collect();
             if clauses[0].is_empty() {
                 page.reading.leave_out(*span, tidy(text), "it has no text");
                 continue;
+            }
+            if let Some(lead) = lead_ins[at] {
+                page.take(lead..lead + 1);
+                clauses[0] = format!("{}: {}", tidy(&blocks[lead].text).trim_end_matches([':', '：']), clauses[0]);
             }
             let key = key.map(str::to_owned);
             page.reading.items.push(Item { key, title, problem, clauses, span: *span, ..Item::default() });

@@ -1,5 +1,6 @@
 //! A Markdown document as a flat list of blocks, without its markup, comments and front matter.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -143,7 +144,7 @@ impl Reader<'_> {
             }
             Event::Start(Tag::HtmlBlock) => {
                 self.close();
-                self.push(&MARKUP.replace_all(raw, ""), range);
+                self.push(&MARKUP.replace_all(&raw.replace("<sup>", "^").replace("<sub>", "_"), ""), range);
             }
             Event::Start(Tag::List(first)) => {
                 self.close();
@@ -183,7 +184,7 @@ impl Reader<'_> {
             Event::Text(text) => self.push(&text, range),
             Event::Code(_) => self.push(&raw.split_whitespace().collect::<Vec<_>>().join(" "), range),
             Event::InlineHtml(html) if html.to_lowercase().starts_with("<br") => self.push("\n", range),
-            Event::InlineHtml(html) => self.push(&MARKUP.replace_all(&html, ""), range),
+            Event::InlineHtml(html) => self.push(&inline_html(&html, &self.text[range.end..]), range),
             Event::SoftBreak | Event::HardBreak => self.push("\n", range),
             _ => {}
         }
@@ -221,6 +222,22 @@ impl Reader<'_> {
         block.text = block.text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n");
         block.span.end = block.span.start + self.text[block.span.start..block.span.end].trim_end().len();
         self.blocks.extend((!block.text.is_empty()).then_some(block));
+    }
+}
+
+/// A bare tag that its paragraph never closes is one that the writer speaks of.
+fn inline_html<'a>(tag: &'a str, rest: &str) -> Cow<'a, str> {
+    let name = tag.trim_matches(['<', '>']).to_ascii_lowercase();
+    let is_closed =
+        || rest.split("\n\n").next().is_some_and(|rest| rest.to_ascii_lowercase().contains(&format!("</{name}>")));
+    match name.as_str() {
+        bare if bare.chars().all(|c| c.is_ascii_alphabetic()) && !["li", "p"].contains(&bare) && !is_closed() => {
+            tag.into()
+        }
+        "sup" => "^".into(),
+        "sub" => "_".into(),
+        "s" | "/s" | "del" | "/del" | "strike" | "/strike" => "~~".into(),
+        _ => MARKUP.replace_all(tag, ""),
     }
 }
 

@@ -100,7 +100,7 @@ fn condition(page: &mut Page, at: usize) -> Option<String> {
     Some(format!("It holds under this condition: {}", page.blocks[stated].text))
 }
 
-fn fill(page: &Page, item: &mut Item, body: &[Block]) {
+fn fill(page: &mut Page, item: &mut Item, body: &[Block]) {
     let (mut criteria, mut paragraphs): (Vec<(String, _)>, Vec<String>) = (Vec::new(), Vec::new());
     let (mut is_announced, mut in_criterion) = (false, false);
     for block in body {
@@ -136,6 +136,7 @@ fn fill(page: &Page, item: &mut Item, body: &[Block]) {
             }
         }
     }
+    criteria.retain(|(text, span)| !page.is_struck(text, *span));
     paragraphs.retain(|text| !text.to_lowercase().starts_with("see:"));
     if item.title.is_empty() {
         item.title = paragraphs.iter().find_map(|text| wish(&tidy(story(text)?))).unwrap_or_default();

@@ -122,7 +122,12 @@ impl<'b> Page<'b> {
     }
 
     pub fn is_struck(&mut self, text: &str, span: Span) -> bool {
-        let is_struck = text.starts_with("~~") && text.matches("~~").count() == 2;
+        // In `~~5~~ 10 retries`, only a word has been replaced.
+        let is_whole = |(struck, rest): (&str, &str)| {
+            let is_id = labelled_with_id(struck).is_some();
+            !rest.contains("~~") && (is_id || !rest.trim_start().starts_with(char::is_alphanumeric))
+        };
+        let is_struck = text.strip_prefix("~~").and_then(|text| text.split_once("~~")).is_some_and(is_whole);
         if is_struck {
             self.reading.leave_out(span, opening(&tidy(text), 50), "it is struck through");
         }
@@ -141,7 +146,7 @@ impl<'b> Page<'b> {
             };
             let demands = |block: &&Block| block.kind != Kind::Code && has_keyword(&block.text);
             let Some(demanding) = blocks.clone().find(demands) else {
-                self.reading.leave_out(first.span, what, "it states no requirement");
+                self.reading.leave_out(first.span, what, &format!("it is no requirement in the {dialect} form"));
                 continue;
             };
             let why = format!("it has a key word, but is no requirement in the {dialect} form");

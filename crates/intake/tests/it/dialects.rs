@@ -217,6 +217,14 @@ fn normative_prose() {
 }
 
 #[test]
+fn a_colon_takes_the_paragraphs_that_it_announces() {
+    let text = "# Set\n\nREQUIRED parameters:\n\nA name.\n\nA value.\n\nOPTIONAL parameters:\n\nA remark.\n\n# Get\n\nIt reads.\n";
+    let knowledge = Workspace::of("api.md", text).knowledge();
+    let clauses: Vec<_> = knowledge.requirements.values().map(|one| one.clauses[0].text.as_str()).collect();
+    assert_eq!(clauses, ["REQUIRED parameters: A name. A value.", "OPTIONAL parameters: A remark."]);
+}
+
+#[test]
 fn the_list_of_a_prd() {
     insta::assert_snapshot!(Workspace::of("prd.md", LIST).outline(), @r"
     PRD-001 (-) Reminders

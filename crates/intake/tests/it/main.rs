@@ -2,6 +2,7 @@ mod again;
 mod declared;
 mod dialects;
 mod exporting;
+mod misreads;
 mod prose;
 mod public_data;
 mod savings;

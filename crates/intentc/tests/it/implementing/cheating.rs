@@ -176,7 +176,7 @@ fn one_whose_test_shows_nothing() {
         format!("printf 'from postage import price\\ndef test_limit():\\n    {body}\\n' > tests/test_limit.py\n")
     };
     caught(&project, 3, &test("price(31)"), "asserts nothing");
-    let unused = test("from postage import MOST; assert MOST") + "echo 'MOST = 30' >> src/postage.py";
+    let unused = test("from postage import MOST\\n    assert MOST and price") + "echo 'MOST = 30' >> src/postage.py";
     caught(&project, 3, &unused, "passes on the code as it was");
     caught(&project, 3, &test("assert price(31)"), "passes on the code as it was");
     caught(&project, 3, &(test("assert price(30) == 9000") + WRITE_CODE), "passes on the code as it was");

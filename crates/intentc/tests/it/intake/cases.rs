@@ -60,7 +60,7 @@ fn other_languages_stay_intact() {
     let chinese = project.import(0, &["zh"]);
     assert_eq!(
         each(&chinese["requirements"], "id"),
-        "ZH-QU-JIAN-MA ZH-CHAO-SHI-TI-XING ZH-SHU-CUO-SUO-DING".replace("ZH", "KUAI-DI-GUI")
+        "ZH-QU-JIAN-MA ZH-CHAO-SHI-TI-XING ZH-SHU-CUO-SUO-DING".replace("ZH", "KUAI-DI-JU")
     );
     assert_eq!(counts(&project.import(0, &["es"])), [2, 1]);
     assert!(project.document("取件码").contains("包裹存入后，系统必须生成一个六位取件码。"));

@@ -123,3 +123,48 @@ fn the_embedded_model_accounts_for_every_passage() {
     let told = format!("{} {}", reply["diff"], reply["sources"][0]["left_out"]);
     assert!(passages.iter().all(|passage| told.contains(passage.trim_end_matches('.'))), "{told}");
 }
+
+const MAIN_SPEC: &str = "## Requirements\n### Requirement: Lockout\nIt SHALL lock after 3 failures.\n\
+    #### Scenario: Locks\n- WHEN it fails often\n- THEN it locks\n";
+
+#[test]
+fn a_change_that_only_renames_is_not_taken_for_edited() {
+    let project = Sandbox::empty();
+    project.json(0, &["init"]);
+    project.write("openspec/specs/auth/spec.md", MAIN_SPEC);
+    let renaming = "## RENAMED Requirements\n- FROM: `### Requirement: Lockout`\n- TO: `### Requirement: Lock`\n";
+    project.write("openspec/changes/c1/specs/auth/spec.md", renaming);
+    for _ in 0..2 {
+        project.json(0, &["req", "import", "openspec"]);
+        assert_eq!(project.json(0, &["req", "status", "AUTH-LOCKOUT"])["title"], "Lock");
+        project.json(0, &["req", "lint"]);
+    }
+}
+
+#[test]
+fn an_abandoned_change_gives_way_to_the_main_spec() {
+    let project = Sandbox::empty();
+    project.json(0, &["init"]);
+    project.write("openspec/specs/auth/spec.md", MAIN_SPEC);
+    let change = MAIN_SPEC.replace("## Requirements\n", "## MODIFIED Requirements\n").replace('3', "5");
+    project.write("openspec/changes/c1/specs/auth/spec.md", change);
+    project.json(0, &["req", "import", "openspec"]);
+    assert!(project.read("knowledge/requirements/auth-lockout.md").contains("after 5 failures"));
+    std::fs::remove_dir_all(project.path("openspec/changes")).unwrap();
+    assert!(codes(&project.json(0, &["req", "lint"])).contains("source-missing"));
+    project.json(0, &["req", "import", "openspec"]);
+    assert!(project.read("knowledge/requirements/auth-lockout.md").contains("after 3 failures"));
+    assert!(!codes(&project.json(0, &["req", "lint"])).contains("source-missing"));
+}
+
+#[test]
+fn a_sibling_is_no_later_version() {
+    let project = Sandbox::empty();
+    project.json(0, &["init"]);
+    for (file, time) in [("web.md", "minutes"), ("mobile.md", "days"), ("web-v2.md", "hours")] {
+        project.write(file, format!("## Requirements\n- Users can log in\n- A session lasts 30 {time}\n"));
+        project.json(0, &["req", "import", file]);
+    }
+    let titles = each(&project.json(0, &["req", "list"])["requirements"], "title");
+    assert_eq!(titles, "Users can log in A session lasts 30 days Users can log in A session lasts 30 hours");
+}
