@@ -26,6 +26,8 @@ pub fn read(source: &Source) -> Reading {
     let mut reading = Reading::new(source, Dialect::Gherkin);
     // The parser takes spaces after the name of a language for part of it.
     let mut text: String = source.text().split_inclusive('\n').map(without_trailing_spaces).collect();
+    // Two spaces take the bytes of one that does not break.
+    text = text.replace('\u{a0}', "  ");
     // It adds a last line end if there is none, and its spans count that.
     text.extend((!text.ends_with('\n')).then_some('\n'));
     let feature = match Feature::parse(&text, GherkinEnv::default()) {

@@ -95,6 +95,11 @@ fn text(name: &str, bytes: &[u8], options: &Options) -> Result<Source, Diagnosti
         let message = format!("line {} of {name} has a zero byte, so it is not text", source.line_and_column(at).0);
         return Err(Diagnostic::error("encoding", message).help("for UTF-16 with no BOM, add `--encoding utf-16le`"));
     }
+    // In front of a heading or an item, it would hide that from the reader of any form.
+    if let Some(at) = source.text().find('\u{1b}') {
+        let message = format!("line {} of {name} has a terminal's colour code", source.line_and_column(at).0);
+        return Err(Diagnostic::error("import-bad-text", message).help("remove it, or save the text without colours"));
+    }
     let lines = source.text().trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n");
     Ok(Source::new(name, lines.replace('\r', "\n")))
 }

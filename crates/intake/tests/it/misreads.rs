@@ -62,3 +62,13 @@ fn gherkin_keeps_a_starred_step_and_a_doc_string() {
     assert!(outline.contains("“a:⏎··b: 1⏎··c: 2”") && outline.contains("And no mail is sent"), "{outline}");
     assert_noticed("a.feature", &text, "  c: 2", "c: 2");
 }
+
+#[test]
+fn pasted_text_is_read_or_refused_by_its_line() {
+    let plain = "Feature: Doors\n  Scenario: Opens\n    Given a door\n    Then it opens\n";
+    let pasted = plain.replace(' ', "\u{a0}");
+    assert_eq!(Workspace::of("a.feature", &pasted).outline(), Workspace::of("a.feature", plain).outline());
+    let coloured = "# Doors\n\u{1b}[1m### Requirement 1\u{1b}[0m\n";
+    let refusal = intentc_intake::open("a.md", coloured.as_bytes(), &Default::default()).err().unwrap();
+    assert_eq!(refusal.message, "line 2 of a.md has a terminal's colour code");
+}
