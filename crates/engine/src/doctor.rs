@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics};
-use intentc_models::{ModelSource, Readiness};
 use serde::Serialize;
 
 use crate::config::ModelConfig;
-use crate::{Error, ErrorKind, Result, Workspace};
+use crate::{Error, ErrorKind, Result, Workspace, embedded};
 
 #[derive(Debug, Serialize)]
 pub struct Checkup {
@@ -42,29 +41,17 @@ fn checkup(name: &str, result: Result<(Health, String)>) -> Checkup {
 
 pub fn doctor(folder: &Path) -> Vec<Checkup> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut checkups = vec![checkup(
-        "processor",
-        Ok((Health::Ok, format!("{cores} cores, {}", intentc_models::vector_instructions()))),
-    )];
+    let mut checkups =
+        vec![checkup("processor", Ok((Health::Ok, format!("{cores} cores, {}", embedded::vector_instructions()))))];
     match Workspace::find(folder) {
         Ok(workspace) => checkups.extend(workspace.checkups()),
         Err(error) if error.diagnostics.iter().all(|fault| fault.code == "no-workspace") => {
             checkups.push(checkup("workspace", Ok((Health::Absent, "none here; `intentc init` makes one".to_owned()))));
-            checkups.push(checkup("model", model(&ModelConfig::default().name, folder)));
+            checkups.push(checkup("model", embedded::health(&ModelConfig::default().name, folder)));
         }
         Err(error) => checkups.push(checkup("workspace", Err(error))),
     }
     checkups
-}
-
-fn model(name: &str, root: &Path) -> Result<(Health, String)> {
-    match ModelSource::new(name, root).readiness() {
-        Readiness::Ready { path } => Ok((Health::Ok, format!("{name}, in {}", path.display()))),
-        Readiness::NotFetched => {
-            Ok((Health::Absent, format!("{name} is fetched by the first `intentc do` or `intentc parse`")))
-        }
-        Readiness::Broken { reason } => Err(Error::environment(Diagnostic::error("model-unavailable", reason))),
-    }
 }
 
 impl Workspace {
@@ -84,6 +71,9 @@ impl Workspace {
             checkup("model", self.model_health()),
         ];
         checkups.extend(self.config.backends.keys().map(|name| {
+            if self.backends.is_callers(name) {
+                return checkup(&format!("backend {name}"), Ok((Health::Ok, "a client of `intentc serve`".to_owned())));
+            }
             let connected = self.backends.connect(name).map(|_| (Health::Ok, "reachable".to_owned()));
             checkup(
                 &format!("backend {name}"),
@@ -97,7 +87,7 @@ impl Workspace {
     }
 
     fn model_health(&self) -> Result<(Health, String)> {
-        let Some(settings) = self.endpoint()? else { return model(&self.model_name(), &self.root) };
+        let Some(settings) = self.endpoint()? else { return embedded::health(&self.model_name(), &self.root) };
         settings.open()?;
         Ok((Health::Ok, format!("{}; it is set up, but was not called", settings.identity()?)))
     }

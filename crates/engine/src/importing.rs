@@ -118,7 +118,7 @@ impl Workspace {
                 Some(earlier) => !earlier.operations.keys().any(|op| import.extension.operations.contains_key(op)),
                 None => matches!(
                     self.config.backends.get(&name),
-                    Some(BackendConfig::Shop { .. } | BackendConfig::Program(_))
+                    Some(BackendConfig::Shop { .. } | BackendConfig::Program(_) | BackendConfig::Caller(_))
                 ),
             };
             if chosen.is_some() || !is_anothers {

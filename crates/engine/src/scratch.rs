@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use intentc_ir::{Context, Vocabulary};
-use intentc_models::ModelSource;
 use intentc_parse::{HostedModel, Model, Options, Parse};
 use intentc_run::Backend;
 use intentc_store::{Store, Syncing};
@@ -12,7 +11,7 @@ use intentc_tools::BackendConfig;
 
 use crate::backends::Backends;
 use crate::config::Config;
-use crate::{Result, Workspace};
+use crate::{Result, Workspace, embedded};
 
 /// Takes the place of the model and of the cache of its parses.
 pub struct Parser {
@@ -86,7 +85,7 @@ impl Workspace {
     /// Differs between any two models that may answer differently. Nothing is loaded.
     pub fn model_identity(&self) -> Result<String> {
         let Some(settings) = self.endpoint()? else {
-            return Ok(ModelSource::new(&self.model_name(), &self.root).identity()?);
+            return embedded::identity(&self.model_name(), &self.root);
         };
         let room = [("context", settings.context), ("max_tokens", settings.max_tokens)];
         let room = room.into_iter().filter_map(|(name, tokens)| Some(format!(", {name} {}", tokens?)));
@@ -96,10 +95,7 @@ impl Workspace {
     pub fn load_model(&self) -> Result<LoadedModel> {
         Ok(match self.endpoint()? {
             Some(settings) => LoadedModel::Hosted(Box::new(settings.open()?)),
-            None => {
-                let source = ModelSource::new(&self.model_name(), &self.root);
-                LoadedModel::Embedded(Box::new(source.load(&self.cache_folder()?.join("attention"))?))
-            }
+            None => LoadedModel::Embedded(self.load_embedded_model()?),
         })
     }
 }

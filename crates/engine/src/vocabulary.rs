@@ -29,6 +29,16 @@ fn is_vocabulary_file(name: &str) -> bool {
     !name.starts_with('.') && (name.ends_with(".toml") || name.ends_with(".json"))
 }
 
+pub(crate) fn files_in(root: &Path) -> Result<BTreeSet<String>> {
+    let names: std::io::Result<Vec<String>> = match std::fs::read_dir(root.join(FOLDER)) {
+        Err(fault) if fault.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
+        listed => listed
+            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()),
+    };
+    let names = names.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
+    Ok(names.iter().filter(|name| is_vocabulary_file(name)).map(|name| format!("{FOLDER}/{name}")).collect())
+}
+
 impl Workspace {
     pub fn vocabulary(&self) -> Result<&Vocabulary> {
         once(&self.vocabulary, || self.load_vocabulary(None))
@@ -36,7 +46,7 @@ impl Workspace {
 
     /// `unwritten` stands in for the file of its name.
     pub(crate) fn load_vocabulary(&self, unwritten: Option<&Source>) -> Result<Vocabulary> {
-        let mut files = self.vocabulary_files()?;
+        let mut files = files_in(&self.root)?;
         files.extend(unwritten.map(|source| source.name().to_owned()));
         let read = |file: &str| {
             unwritten
@@ -70,20 +80,11 @@ impl Workspace {
                 Err(error) => faults.extend(error.diagnostics),
             }
         }
+        for source in &self.own_vocabulary {
+            extensions.push(Extension::read(source)?);
+        }
         let vocabulary = Vocabulary::default().extended(&faults.or(extensions)?)?;
         Ok(self.config.policy.check(&vocabulary).or(vocabulary)?)
-    }
-
-    fn vocabulary_files(&self) -> Result<BTreeSet<String>> {
-        let names: std::io::Result<Vec<String>> = match std::fs::read_dir(self.root.join(FOLDER)) {
-            Err(fault) if fault.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-            listed => listed.and_then(|entries| {
-                entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
-            }),
-        };
-        let names =
-            names.map_err(|fault| Diagnostic::error("unreadable", format!("cannot read {FOLDER}/: {fault}")))?;
-        Ok(names.iter().filter(|name| is_vocabulary_file(name)).map(|name| format!("{FOLDER}/{name}")).collect())
     }
 
     /// Operations that cannot run, of one backend or of all.

@@ -1,18 +1,19 @@
 //! A folder with `intentc.toml` at its root. Its parts are opened when they are first needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use intentc_base::{Diagnostic, Source};
 use intentc_ir::Vocabulary;
-use intentc_models::EmbeddedModel;
+use intentc_run::Sender;
 use intentc_store::{Store, Syncing};
 use intentc_verify::tree::Repository;
 
 use crate::backends::Backends;
 use crate::config::{self, Config};
+use crate::embedded::SharedModel;
 use crate::{Parser, Result, files};
 
 pub struct Workspace {
@@ -21,7 +22,11 @@ pub struct Workspace {
     pub(crate) home: PathBuf,
     pub(crate) config: Config,
     pub(crate) backends: Backends,
-    pub(crate) model: RefCell<Option<EmbeddedModel>>,
+    pub(crate) model: Arc<SharedModel>,
+    /// Who is asking, if that is not whoever runs this process.
+    pub(crate) sender: Option<Sender>,
+    /// Vocabularies that the program brings, beside the files.
+    pub(crate) own_vocabulary: Vec<Source>,
     pub(crate) vocabulary: OnceCell<Vocabulary>,
     /// Only a scratch workspace has one.
     pub(crate) parser: Option<Parser>,
@@ -52,7 +57,9 @@ impl Workspace {
             home: root.to_owned(),
             backends: Backends::new(root, &config.backends),
             config,
-            model: RefCell::default(),
+            model: Arc::default(),
+            sender: None,
+            own_vocabulary: Vec::new(),
             vocabulary: OnceCell::new(),
             parser: None,
             store: OnceCell::new(),
@@ -103,7 +110,8 @@ impl Workspace {
     /// The name under which approvals and answers are recorded.
     pub fn person(&self) -> String {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        variable("INTENTC_USER")
+        (self.sender.as_ref().map(Sender::name))
+            .or_else(|| variable("INTENTC_USER"))
             .or_else(|| self.repository().ok()??.person())
             .or_else(|| ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(variable))
             .unwrap_or_else(|| "the local user".to_owned())

@@ -37,11 +37,24 @@ pub struct Reply {
     diagnostics: Diagnostics,
     /// What to do next. It is printed last, after any diagnostics.
     advice: Vec<String>,
+    is_spoken: bool,
 }
 
 impl Reply {
     pub fn new(exit: Exit) -> Reply {
-        Reply { exit, members: Map::new(), lines: Vec::new(), diagnostics: Diagnostics::default(), advice: Vec::new() }
+        Reply {
+            exit,
+            members: Map::new(),
+            lines: Vec::new(),
+            diagnostics: Diagnostics::default(),
+            advice: Vec::new(),
+            is_spoken: false,
+        }
+    }
+
+    /// Of a command that has printed all that it had to.
+    pub fn spoken() -> Reply {
+        Reply { is_spoken: true, ..Reply::new(Exit::Done) }
     }
 
     /// Adds the members of a JSON object.
@@ -77,6 +90,7 @@ impl Reply {
 
     pub fn print(mut self, format: Format) -> ExitCode {
         let printed = match format {
+            _ if self.is_spoken => Ok(()),
             Format::Json => {
                 self.members.insert("diagnostics".to_owned(), json!(self.diagnostics));
                 print_lines(&[format!("{:#}", Value::Object(self.members))])

@@ -5,14 +5,13 @@ use std::time::UNIX_EPOCH;
 
 use sha2::{Digest, Sha256};
 
+use crate::DEFAULT_MODEL;
 use crate::convert::{self, RECIPE, checkpoint};
 use crate::embedded::{EmbeddedModel, Network};
 use crate::failure::{Explain, Result, fail};
 use crate::gguf::Gguf;
 use crate::hub::{Hub, Repository};
 use crate::store::{self, Slot};
-
-pub const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
 
 const DEFAULT_MODEL_PINS: &[(&str, &str)] = &[
     ("config.json", "c72b1031274ff4626e434d0019e88e95a767460135db9ee492eb80652b786af1"),

@@ -1,6 +1,6 @@
 //! An approval names a hash, and only an approval makes something that the runtime takes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use intentc_base::Hash;
 use intentc_ir::{Arguments, Plan};
@@ -19,6 +19,31 @@ pub struct Bindings {
     /// The hash of the configuration of each backend that the plan uses.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub backends: BTreeMap<String, Hash>,
+    /// Whose run it is, if it is made for a user or with a sender's own credentials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Sender>,
+}
+
+/// Who sent something in through a server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sender {
+    pub client: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The variables for which it brought values of its own. The values are never recorded.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub credentials: BTreeSet<String>,
+}
+
+impl Sender {
+    pub fn name(&self) -> String {
+        self.user.as_ref().map_or_else(|| self.client.clone(), |user| format!("{user} (through {})", self.client))
+    }
+
+    /// Whether the same plan from somebody else would be another action.
+    pub fn is_particular(&self) -> bool {
+        self.user.is_some() || !self.credentials.is_empty()
+    }
 }
 
 /// A plan with its bindings: what a person approves.
@@ -43,6 +68,12 @@ pub struct Approval {
     /// A person's name, or `policy`.
     pub by: String,
     pub at: String,
+    /// No call begins after this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<String>,
+    /// Oldest first, the approvals by which its run went on after it had expired.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renewals: Vec<Approval>,
 }
 
 /// A proposal that an approval names.
@@ -52,6 +83,11 @@ pub struct Approved<'a> {
 }
 
 impl Approval {
+    pub fn has_expired(&self) -> bool {
+        let is_past = |time: &String| !time.parse().is_ok_and(|time: jiff::Timestamp| time > jiff::Timestamp::now());
+        self.renewals.last().unwrap_or(self).expires.as_ref().is_some_and(is_past)
+    }
+
     /// `None` if this approval is for anything but exactly `proposal`.
     pub fn covering<'a>(&'a self, proposal: &'a Proposal) -> Option<Approved<'a>> {
         (self.hash_version == PROPOSAL_VERSION && self.proposal == proposal.hash())

@@ -17,7 +17,7 @@ pub enum Stopped {
 }
 
 /// Takes a run from where `history` left it as far as it can go. `news` are a person's answers. Once `interrupt` is
-/// set no call begins, and those under way are seen through.
+/// set or the approval has expired, no call begins, and those under way are seen through.
 pub fn drive(
     approved: &Approved,
     history: &[Event],
@@ -36,7 +36,8 @@ pub fn drive(
     std::thread::scope(|scope| {
         let mut workers = Workers::new(scope, approved, backend);
         loop {
-            let room = if interrupt.load(Ordering::Relaxed) { 0 } else { workers.room() };
+            let must_stop = interrupt.load(Ordering::Relaxed) || approved.approval.has_expired();
+            let room = if must_stop { 0 } else { workers.room() };
             let finished = workers.run(driver.start(room)?);
             if finished.is_empty() {
                 return driver

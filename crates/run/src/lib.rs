@@ -10,7 +10,7 @@ mod machine;
 mod report;
 mod workers;
 
-pub use approval::{Approval, Approved, Bindings, PROPOSAL_VERSION, Proposal};
+pub use approval::{Approval, Approved, Bindings, PROPOSAL_VERSION, Proposal, Sender};
 pub use backend::{Backend, Call, Failure, FailureKind};
 pub use driver::{Stopped, drive};
 pub use event::{CallId, Event, Outcome, Settlement};

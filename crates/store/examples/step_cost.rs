@@ -41,7 +41,7 @@ fn main() -> Fallible<()> {
     let (hash, store) = (proposal.hash(), Store::open(folder.as_ref(), syncing)?);
     let origin = plan.clone();
     store.add_submission(&SubmissionRow { hash, origin, intent: None, plan: None, proposal: Some(hash), at: now() })?;
-    let approval = store.approve(hash, "benchmark")?;
+    let approval = store.approve(hash, intentc_store::Grant { by: "benchmark", lifetime: None })?;
     let approved = approval.covering(&proposal).ok_or("the approval is for another plan")?;
     let locks = (0..runs.parse::<usize>()?).map(|_| store.add_run(hash)).collect::<Result<Vec<_>, _>>()?;
 

@@ -29,8 +29,14 @@ pub struct RunJournal<'a> {
 
 impl Store {
     pub fn entries(&self, run: &RunId) -> Stored<Vec<Entry>> {
-        let sql = "SELECT journal.at, event FROM journal JOIN runs ON run = number WHERE id = ? ORDER BY position";
-        let rows = self.rows(sql, [run.as_str()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
+        self.entries_from(run, 0)
+    }
+
+    pub fn entries_from(&self, run: &RunId, position: u32) -> Stored<Vec<Entry>> {
+        let sql = "SELECT journal.at, event FROM journal JOIN runs ON run = number
+            WHERE id = ? AND position >= ? ORDER BY position";
+        let rows =
+            self.rows(sql, params![run.as_str(), position], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
         rows.into_iter().map(|(at, event)| Ok(Entry { at, event: serde_json::from_str(&event)? })).collect()
     }
 

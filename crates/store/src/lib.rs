@@ -4,6 +4,7 @@ mod approvals;
 mod attempts;
 mod evidence;
 mod journal;
+mod keys;
 mod lock;
 mod objects;
 mod runs;
@@ -15,13 +16,20 @@ use std::time::Duration;
 use rusqlite::{Connection, Row};
 use rusqlite_migration::{M, Migrations};
 
+pub use approvals::{Grant, Rejection};
 pub use evidence::EvidenceRow;
 pub use journal::{Entry, RunJournal};
+pub use keys::SubmissionKey;
 pub use lock::RunLock;
 pub use objects::SubmissionRow;
 pub use runs::{RunId, RunRow, RunStatus};
 
-const SCHEMAS: [&str; 3] = [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+const SCHEMAS: [&str; 4] = [
+    include_str!("schema-1.sql"),
+    include_str!("schema-2.sql"),
+    include_str!("schema-3.sql"),
+    include_str!("schema-4.sql"),
+];
 
 pub struct Store {
     connection: Connection,
@@ -73,6 +81,7 @@ impl Store {
                 other => other.into(),
             })?;
         }
+        connection.set_prepared_statement_cache_capacity(64);
         connection.pragma_update(None, "foreign_keys", true)?;
         connection.pragma_update(None, "synchronous", if syncing == Syncing::On { "normal" } else { "off" })?;
         Ok(Store { connection, folder: folder.to_owned(), syncing })
@@ -81,6 +90,11 @@ impl Store {
     /// SQLite's own verdict on the file: `ok`, or what is wrong.
     pub fn integrity(&self) -> Stored<String> {
         Ok(self.connection.pragma_query_value(None, "quick_check", |row| row.get(0))?)
+    }
+
+    fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Stored<()> {
+        self.connection.prepare_cached(sql)?.execute(params)?;
+        Ok(())
     }
 
     fn rows<T>(

@@ -133,7 +133,10 @@ impl Store {
             self.rows(&format!("{SELECT} WHERE {condition} ORDER BY runs.number DESC LIMIT {limit}"), params, run)?;
         for row in rows.iter_mut().filter(|row| row.status == RunStatus::Running) {
             if !self.is_alive(&row.id)? {
-                row.status = RunStatus::Interrupted;
+                // It may have come to rest since it was read.
+                let now = self.rows(&format!("{SELECT} WHERE id = ?"), [row.id.as_str()], run)?.pop();
+                let interrupted = || RunRow { status: RunStatus::Interrupted, ..row.clone() };
+                *row = now.filter(|now| now.status != RunStatus::Running).unwrap_or_else(interrupted);
             }
         }
         Ok(rows)
@@ -142,6 +145,13 @@ impl Store {
     /// Newest first.
     pub fn runs(&self, limit: usize) -> Stored<Vec<RunRow>> {
         self.runs_where("true", [], limit)
+    }
+
+    /// Newest first, those that began before the run `before`. With `only_open`, those that are not over.
+    pub fn runs_before(&self, before: Option<&RunId>, only_open: bool, limit: usize) -> Stored<Vec<RunRow>> {
+        let earlier = "runs.number < coalesce((SELECT number FROM runs WHERE id = ?), 9223372036854775807)";
+        let open = if only_open { " AND status IN ('waiting', 'running', 'interrupted', 'unavailable')" } else { "" };
+        self.runs_where(&format!("{earlier}{open}"), [before.map(RunId::as_str)], limit)
     }
 
     /// The runs whose id or provenance hash begins with `prefix`.

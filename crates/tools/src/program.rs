@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::limits::{Limits, quoting};
-use crate::secrets::Secrets;
+use crate::secrets::{Credentials, Secrets};
 use template::Template;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,8 +31,8 @@ pub struct Config {
 }
 
 impl Config {
-    pub(crate) fn connect(&self, root: &Path) -> Result<Box<dyn Backend>, Failure> {
-        let mut secrets = Secrets::default();
+    pub(crate) fn connect(&self, root: &Path, supplied: &Credentials) -> Result<Box<dyn Backend>, Failure> {
+        let mut secrets = Secrets::new(supplied);
         for variable in &self.secrets {
             secrets.read(variable)?;
         }
@@ -109,6 +109,9 @@ impl Programs {
             .env("INTENTC_IDEMPOTENCY_KEY", call.idempotency_key)
             .timeout(self.limits.timeout)
             .output_limit(self.limits.output);
+        for (variable, value) in self.secrets.supplied() {
+            program = program.env(variable, value);
+        }
         if let Some(input) = stdin.and_then(|stdin| stdin.fill(call.args)) {
             program = program.input(input.into_bytes());
         }

@@ -1,4 +1,6 @@
-//! Secrets come from the environment, and are struck from whatever a tool says back.
+//! Secrets come from the environment or from whoever submits, and are struck from whatever a tool says back.
+
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use intentc_run::Failure;
@@ -9,18 +11,38 @@ use serde_json::Value;
 const SHORTEST: usize = 6;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-#[derive(Default)]
+/// Values that stand in for environment variables, by their names. A backend that has any takes none from the
+/// environment, so that one user's call is never made with another's rights.
+pub type Credentials = BTreeMap<String, String>;
+
 pub(crate) struct Secrets {
+    supplied: Credentials,
     /// Longest first, so that none is left half struck.
     spellings: Vec<String>,
 }
 
 impl Secrets {
-    /// The value of an environment variable, which is from now on struck out.
+    pub fn new(supplied: &Credentials) -> Secrets {
+        Secrets { supplied: supplied.clone(), spellings: Vec::new() }
+    }
+
+    /// What a program that we start has in its environment beside our own.
+    pub fn supplied(&self) -> &Credentials {
+        &self.supplied
+    }
+
+    pub fn peek(&self, variable: &str) -> Result<String, Failure> {
+        let (value, lack) = match self.supplied.is_empty() {
+            true => (std::env::var(variable).ok(), format!("the environment variable {variable} is not set")),
+            false => (self.supplied.get(variable).cloned(), format!("the submission's credentials lack {variable}")),
+        };
+        let value = value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        value.ok_or_else(|| Failure::unavailable(lack))
+    }
+
+    /// The value of a variable, which is from now on struck out.
     pub fn read(&mut self, variable: &str) -> Result<String, Failure> {
-        let value = std::env::var(variable).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-        let value =
-            value.ok_or_else(|| Failure::unavailable(format!("the environment variable {variable} is not set")))?;
+        let value = self.peek(variable)?;
         self.add(&value);
         Ok(value)
     }

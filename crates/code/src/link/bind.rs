@@ -76,6 +76,14 @@ impl<'g> Binder<'g> {
         if found.is_empty() { self.reached_by(name) } else { found }
     }
 
+    /// What `find` gives, and true; or else the symbols that have `name` in theirs.
+    pub fn search(&self, name: &str) -> (Vec<Node>, bool) {
+        let (found, part) = (self.find(name), name.to_lowercase());
+        let has_part =
+            |node: &Node| self.graph[*node].kind != Kind::Impl && self.graph[*node].name.to_lowercase().contains(&part);
+        if found.is_empty() { (self.graph.nodes().filter(has_part).collect(), false) } else { (found, true) }
+    }
+
     /// All that the declaration may mean, by the first of these that gives any: its id, its path, a path through
     /// re-exports, the end of a path.
     pub(super) fn candidates(&self, declared: &Declared) -> Vec<Node> {

@@ -5,8 +5,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean, from_json};
 use intentc_ir::{Arguments, Context, Expr, ExprKind, Type, TypedValue, Vocabulary};
+use intentc_run::Sender;
 use serde_json::Value;
 
+use super::{Correction, Submission};
 use crate::{Result, files};
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,9 @@ pub struct Given {
     pub context: Context,
     /// Each value as typed: a literal of the intent language, or bare text.
     pub inputs: IndexMap<String, String>,
+    /// These two pass from a submission to those that follow from it.
+    pub sender: Option<Sender>,
+    pub corrections: Vec<Correction>,
 }
 
 impl Given {
@@ -34,7 +39,12 @@ impl Given {
             };
             context.values.insert(name, typed);
         }
-        Ok(Given { context, inputs: once_each(inputs)? })
+        Ok(Given { context, inputs: once_each(inputs)?, ..Given::default() })
+    }
+
+    /// For a request that is parsed anew, in `context`.
+    pub(super) fn following(earlier: &Submission, context: Context) -> Given {
+        Given { context, sender: earlier.sender.clone(), ..Given::default() }
     }
 
     /// These on top of what an earlier submission had.
@@ -42,6 +52,7 @@ impl Given {
         let mut joined = Given {
             context: context.clone(),
             inputs: inputs.iter().map(|(name, value)| (name.clone(), value.to_string())).collect(),
+            ..Given::default()
         };
         joined.context.turns.extend(self.context.turns.iter().cloned());
         joined.context.values.extend(self.context.values.clone());
@@ -92,7 +103,7 @@ fn literal(text: &str) -> Option<(Option<Type>, Value)> {
 }
 
 /// A literal if it fits, and otherwise the text itself, so that `4582` serves for an id that is a string.
-fn input(name: &str, text: &str, ty: &Type, vocabulary: &Vocabulary) -> std::result::Result<Value, String> {
+pub(super) fn input(name: &str, text: &str, ty: &Type, vocabulary: &Vocabulary) -> std::result::Result<Value, String> {
     let fitting = |value: Value| vocabulary.conform(&value, ty).map(|()| value).map_err(|misfit| misfit.explain(name));
     match literal(text) {
         Some((Some(given), _)) if !vocabulary.assignable(&given, ty) => {

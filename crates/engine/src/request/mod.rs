@@ -1,5 +1,7 @@
 //! Requests: from words or a file to a submission, and from a submission to a run with its provenance.
 
+mod corrections;
+mod deciding;
 mod diff;
 mod given;
 mod names;
@@ -12,10 +14,12 @@ mod questions;
 mod replay;
 mod rounds;
 mod running;
+mod state;
 mod submission;
 mod submit;
 mod unrecorded;
 
+pub use corrections::{Correction, Literal};
 pub use diff::{Change, Diff};
 pub use given::Given;
 pub use names::is_file;
@@ -26,5 +30,6 @@ pub use questions::{Answered, Question};
 pub use replay::Replay;
 pub use rounds::Round;
 pub use running::{OpenRun, RunView};
-pub use submission::{Answer, Compiled, Origin, Request, Stage, Submission};
+pub use state::RunState;
+pub use submission::{Answer, Compiled, Origin, Request, SENT_INTENT, Stage, Submission};
 pub use submit::Lookups;

@@ -1,16 +1,14 @@
 //! Asking the model, unless the same has been asked before.
 
-use std::cell::RefMut;
-
 use intentc_base::{Diagnostic, Hash};
 use intentc_ir::Context;
-use intentc_models::{DEFAULT_MODEL, EmbeddedModel, EndpointSettings, ModelSource};
+use intentc_models::{DEFAULT_MODEL, EndpointSettings};
 use intentc_parse::{PARSER_VERSION, Parse};
 use serde_json::json;
 
 use super::{Answer, Request};
 use crate::config::ModelConfig;
-use crate::{Result, Workspace, files};
+use crate::{Result, Workspace, embedded, files};
 
 impl Workspace {
     pub(crate) fn model_name(&self) -> String {
@@ -38,16 +36,6 @@ impl Workspace {
         }
     }
 
-    /// It is loaded once.
-    pub(crate) fn embedded_model(&self) -> Result<RefMut<'_, EmbeddedModel>> {
-        let mut slot = self.model.borrow_mut();
-        let loaded = match slot.take() {
-            Some(loaded) => loaded,
-            None => ModelSource::new(&self.model_name(), &self.root).load(&self.cache_folder()?.join("attention"))?,
-        };
-        Ok(RefMut::map(slot, |slot| slot.insert(loaded)))
-    }
-
     pub(super) fn parse(&self, words: &str, answers: Vec<Answer>, context: &Context) -> Result<Request> {
         let vocabulary = self.vocabulary()?;
         context.check(vocabulary).or(())?;
@@ -67,8 +55,10 @@ impl Workspace {
             return Ok(request(parser.model.clone(), (parser.parse)(&text, context)?));
         }
         let endpoint = self.endpoint()?;
-        let source = ModelSource::new(&self.model_name(), &self.root);
-        let model = endpoint.as_ref().map_or_else(|| source.identity(), EndpointSettings::identity)?;
+        let model = match &endpoint {
+            Some(settings) => settings.identity()?,
+            None => embedded::identity(&self.model_name(), &self.root)?,
+        };
         let room = endpoint.as_ref().map(|settings| (settings.context, settings.max_tokens));
         let options = &self.options_with_examples()?;
         // The order of operations and values shapes the prompt, so the key is of their text and not of canonical JSON.
@@ -81,7 +71,9 @@ impl Workspace {
                 let parse = if let Some(settings) = &endpoint {
                     intentc_parse::parse_hosted(&text, context, vocabulary, &settings.open()?, options)?
                 } else {
-                    intentc_parse::parse_shortlisted(&text, context, vocabulary, &mut *self.embedded_model()?, options)?
+                    self.with_embedded_model(|model| {
+                        Ok(intentc_parse::parse_shortlisted(&text, context, vocabulary, model, options)?)
+                    })?
                 };
                 // A hosted model that gave no plan may give one next time.
                 if endpoint.is_none() || !parse.intent.steps.is_empty() {

@@ -2,7 +2,7 @@
 
 use intentc_base::{Diagnostic, Hash, did_you_mean};
 use intentc_run::{Approval, Report, StepStatus};
-use intentc_store::{Entry, RunId, RunRow, RunStatus, SubmissionRow};
+use intentc_store::{Entry, Rejection, RunId, RunRow, RunStatus, SubmissionRow};
 use serde::{Deserialize, Serialize};
 
 use super::{Stage, Submission};
@@ -19,6 +19,8 @@ pub struct Provenance {
     pub submission: Submission,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejection: Option<Rejection>,
     pub journal: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
@@ -80,7 +82,8 @@ impl Workspace {
     ) -> Result<Provenance> {
         let store = self.store()?;
         let (approval, journal) = (store.approval_of(run)?, store.entries(run)?);
-        Ok(Provenance { version: VERSION, run: run.clone(), status, submission, approval, journal, report })
+        let rejection = if status == RunStatus::Declined { store.rejection_of(run)? } else { None };
+        Ok(Provenance { version: VERSION, run: run.clone(), status, submission, approval, rejection, journal, report })
     }
 
     /// `id` is a run, `RUN/LABEL`, or the hash of a provenance, a proposal, a plan, an intent or a step. For a hash that

@@ -142,7 +142,7 @@ impl Workspace {
                 Request { rounds: request.rounds, ..self.parse(&request.words, request.answers, &submission.context)? };
         }
         let (text, given) =
-            (request.parse.intent.to_string(), Given { context: submission.context.clone(), ..Given::default() });
+            (request.parse.intent.to_string(), Given::following(submission, submission.context.clone()));
         self.submit(Origin::Request(request.into()), text, &given, lookups).map(Some)
     }
 }
@@ -150,18 +150,24 @@ impl Workspace {
 impl OpenRun<'_> {
     /// Takes the answer to one question, and goes as far as it can.
     pub fn answer(&mut self, id: &str, answer: &str) -> Result<RunView> {
+        self.hear(id, answer)?;
+        self.advance()
+    }
+
+    /// Checks an answer. The run acts on it when it next advances.
+    pub fn hear(&mut self, id: &str, answer: &str) -> Result<()> {
         let workspace = self.workspace;
         if self.status()?.is_over() {
             return Err(not_open(id, &[]).into());
         }
         let Some(compiled) = self.submission.runnable() else {
             return match workspace.clarify(&self.submission, id, answer, Lookups::Make)? {
-                Some(clarified) => self.replace(clarified).and_then(|()| self.advance()),
-                None => self.decline(),
+                Some(clarified) => self.replace(clarified),
+                None => self.decline(None).map(drop),
             };
         };
-        if normalised(answer) == "stop" && workspace.store()?.approval_of(self.id())?.is_none() {
-            return self.decline();
+        if normalised(answer) == "stop" && self.awaited_approval()?.is_some() {
+            return self.decline(None).map(drop);
         }
         let waits = workspace.report_at_rest(self.id(), compiled)?.map(|report| report.waits).unwrap_or_default();
         let open: Vec<Question> = waits.iter().map(|wait| Question::of_wait(self.id(), wait)).collect();
@@ -174,7 +180,8 @@ impl OpenRun<'_> {
                 Event::Chosen { candidates: Wait::key_of(candidates), index: choice(answer, candidates.len())?, by }
             }
         };
-        self.go_on(None, vec![event])
+        self.news.push(event);
+        Ok(())
     }
 }
 

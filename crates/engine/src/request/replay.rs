@@ -33,7 +33,8 @@ impl Replay {
     }
 
     fn compilation(&mut self, submission: &Submission, compiled: &Compiled) {
-        if submission.request().is_some_and(|request| request.parse.intent != submission.intent()) {
+        let corrected = |parsed: &Intent| super::corrections::corrected(parsed, &submission.corrections);
+        if submission.request().is_some_and(|request| corrected(&request.parse.intent) != submission.intent()) {
             self.differences.push("the intent is not the one that the parser gave".to_owned());
         }
         match recompile(submission, &compiled.vocabulary) {

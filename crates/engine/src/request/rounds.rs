@@ -6,8 +6,8 @@ use intentc_ir::{Step, Type, TypedValue};
 use intentc_store::{RunId, RunStatus};
 use serde::{Deserialize, Serialize};
 
-use super::{Given, Lookups, OpenRun, Origin, RunView};
-use crate::Result;
+use super::{Given, Lookups, OpenRun, Origin, Request, RunView};
+use crate::{Result, Workspace};
 
 const MAX_ROUNDS: usize = 4;
 
@@ -15,6 +15,21 @@ const MAX_ROUNDS: usize = 4;
 pub struct Round {
     pub run: RunId,
     pub provenance: Hash,
+}
+
+impl Workspace {
+    /// The run that follows the round of `request` which ended in `provenance`, if it has been begun.
+    pub(super) fn round_after(&self, request: &Request, provenance: Hash) -> Result<Option<RunId>> {
+        let is_next = |later: &Request| later.rounds.len() == request.rounds.len() + 1;
+        for later in self.store()?.submissions_holding("provenance", &provenance.to_string())? {
+            if let Some(run) = self.store()?.runs_of(later.hash)?.pop()
+                && self.submission(later.hash)?.request().is_some_and(is_next)
+            {
+                return Ok(Some(run.id));
+            }
+        }
+        Ok(None)
+    }
 }
 
 impl<'a> OpenRun<'a> {
@@ -26,15 +41,8 @@ impl<'a> OpenRun<'a> {
         let (Some(request), Some(compiled), Some(report)) = (request, submission.runnable(), &view.report) else {
             return Ok(None);
         };
-        for later in workspace.store()?.submissions_holding("provenance", &view.provenance.to_string())? {
-            if let Some(run) = workspace.store()?.runs_of(later.hash)?.pop()
-                && workspace
-                    .submission(later.hash)?
-                    .request()
-                    .is_some_and(|later| later.rounds.len() == request.rounds.len() + 1)
-            {
-                return workspace.reopen_run(run.id.as_str()).map(Some);
-            }
+        if let Some(run) = workspace.round_after(request, view.provenance)? {
+            return workspace.reopen_run(run.as_str()).map(Some);
         }
         if request.rounds.len() + 1 == MAX_ROUNDS {
             let message = format!(
@@ -72,7 +80,7 @@ impl<'a> OpenRun<'a> {
         let submission = workspace.submit(
             Origin::Request(next.into()),
             text,
-            &Given { context, ..Given::default() },
+            &Given::following(submission, context),
             Lookups::Make,
         )?;
         workspace.begin_run(submission).map(Some)

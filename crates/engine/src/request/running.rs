@@ -1,12 +1,12 @@
-//! Approving a submission, and taking a run as far as it can go.
+//! Taking a run as far as it can go.
 
 use std::sync::atomic::AtomicBool;
 
-use intentc_base::{Diagnostic, Diagnostics, Hash};
+use intentc_base::{Diagnostic, Diagnostics, Hash, quoted_list};
 use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
-use intentc_store::{RunId, RunLock, RunRow, RunStatus};
+use intentc_store::{RunId, RunLock, RunRow, RunStatus, SubmissionKey};
 
-use super::{Compiled, Given, Origin, Question, Stage, Submission};
+use super::{Compiled, Given, Origin, Question, Submission};
 use crate::{Error, Result, Workspace};
 
 /// Who approves what `[policy]` lets run without asking.
@@ -19,6 +19,8 @@ pub struct OpenRun<'a> {
     lock: Option<RunLock>,
     id: RunId,
     pub submission: Submission,
+    /// Answers that are not in the journal yet.
+    pub(super) news: Vec<Event>,
 }
 
 /// Where a run stands, and what it waits for.
@@ -35,14 +37,6 @@ pub struct RunView {
 }
 
 impl Workspace {
-    pub fn approve(&self, submission: &Submission) -> Result<Approval> {
-        let compiled = submission.runnable().ok_or_else(|| match submission.faults.is_empty() {
-            true => Diagnostic::error("not-runnable", "this is a guess that still waits for an answer").into(),
-            false => Error::from(submission.faults.clone()),
-        })?;
-        Ok(self.store()?.approve(compiled.proposal_hash, &self.person())?)
-    }
-
     /// Newest first.
     pub fn runs(&self, limit: usize) -> Result<Vec<RunRow>> {
         Ok(self.store()?.runs(limit)?)
@@ -53,33 +47,52 @@ impl Workspace {
         let (store, hash) = (self.store()?, submission.hash());
         let waiting = submission.runnable().map(|compiled| store.runs_awaiting(compiled.proposal_hash)).transpose()?;
         for run in waiting.into_iter().flatten().filter(|run| run.origin == submission.origin.words()) {
-            if !store.is_alive(&run.id)?
+            if self.submission(run.submission)?.sender == submission.sender
+                && !store.is_alive(&run.id)?
                 && let Some(lock) = store.lock(&run.id)?
                 && store.approval_of(&run.id)?.is_none()
                 && !self.existing_run(run.id.as_str())?.status.is_over()
             {
                 store.resubmit(&run.id, hash)?;
-                return Ok(OpenRun {
-                    workspace: self,
-                    backend: &self.backends,
-                    lock: Some(lock),
-                    id: run.id,
-                    submission,
-                });
+                return Ok(self.opened(lock, submission));
             }
         }
-        let lock = store.add_run(hash)?;
-        Ok(OpenRun { workspace: self, backend: &self.backends, id: lock.run().clone(), lock: Some(lock), submission })
+        self.new_run(submission)
     }
 
-    pub(super) fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
+    pub fn new_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
+        Ok(self.opened(self.store()?.add_run(submission.hash())?, submission))
+    }
+
+    /// `None` if the key has a run already.
+    pub fn new_keyed_run(&self, submission: Submission, key: &SubmissionKey) -> Result<Option<OpenRun<'_>>> {
+        Ok(self.store()?.add_keyed_run(submission.hash(), key)?.map(|lock| self.opened(lock, submission)))
+    }
+
+    /// The run that was submitted under `key` before, if one was.
+    pub fn keyed_run(&self, key: &SubmissionKey) -> Result<Option<RunId>> {
+        match self.store()?.keyed_run(key)? {
+            Some((run, content)) if content != key.content => {
+                let reused = format!("this idempotency key was used for another submission, which is run {run}");
+                Err(Diagnostic::error("key-reused", reused).help("give each submission a key of its own").into())
+            }
+            found => Ok(found.map(|(run, _)| run)),
+        }
+    }
+
+    fn opened(&self, lock: RunLock, submission: Submission) -> OpenRun<'_> {
+        let (id, news) = (lock.run().clone(), Vec::new());
+        OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id, submission, news }
+    }
+
+    pub fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
         let id = self.existing_run(id)?.id;
         let busy =
             || Diagnostic::error("run-busy", format!("another process has run {id}")).help("wait for it to finish");
         let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
         let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
         submission.refuse_gates()?;
-        Ok(OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id, submission })
+        Ok(self.opened(lock, submission))
     }
 
     /// Takes up a run again. One that has not begun is validated afresh, as a new one would be.
@@ -106,7 +119,7 @@ impl Workspace {
     }
 }
 
-fn damaged(difference: String) -> Error {
+pub(super) fn damaged(difference: String) -> Error {
     Diagnostic::error("record-damaged", Stopped::Mismatch(difference).to_string()).into()
 }
 
@@ -127,19 +140,16 @@ impl OpenRun<'_> {
 
     /// Goes as far as it can without a person. What the policy allows needs no approval.
     pub fn advance(&mut self) -> Result<RunView> {
-        self.go_on(None, Vec::new())
+        self.go_on(None)
     }
 
     /// Approves the proposal that [`RunView::awaits_approval`] named, and goes on.
     pub fn approve(&mut self) -> Result<RunView> {
-        self.go_on(Some(&self.workspace.person()), Vec::new())
+        self.go_on(Some(&self.workspace.person()))
     }
 
-    pub fn decline(&mut self) -> Result<RunView> {
-        self.rest(RunStatus::Declined, None)
-    }
-
-    pub(super) fn go_on(&mut self, approver: Option<&str>, news: Vec<Event>) -> Result<RunView> {
+    fn go_on(&mut self, approver: Option<&str>) -> Result<RunView> {
+        let news = std::mem::take(&mut self.news);
         self.try_to_go_on(approver, news).map_err(|mut error| {
             // Writes may have been made, so starting a new run is the wrong thing to do next.
             for fault in error.diagnostics.iter_mut().filter(|fault| fault.code == "store") {
@@ -170,7 +180,8 @@ impl OpenRun<'_> {
             self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
         let approver = approver.or(is_unasked.then_some(POLICY));
         // Before the approval is used up, so that a tool that is down does not cost it.
-        let may_run = approver.is_some() || begun.is_some() || store.unused_approval(compiled.proposal_hash)?.is_some();
+        let is_approved = begun.as_ref().is_some_and(|approval| !approval.has_expired());
+        let may_run = approver.is_some() || is_approved || store.unused_approval(compiled.proposal_hash)?.is_some();
         let obstacle = match may_run.then(|| self.check_tools(compiled)) {
             Some(Err(obstacle)) if news.is_empty() => return Err(obstacle),
             // An answer is recorded whatever has become of the tools, or a write would stay in doubt for ever.
@@ -179,9 +190,10 @@ impl OpenRun<'_> {
         };
         let no_calls = AtomicBool::new(true);
         let interrupt = if obstacle.is_some() { &no_calls } else { &*workspace.interrupt };
-        let Some(approval) = store.use_approval(&self.id, compiled.proposal_hash, approver)? else {
-            let awaits_approval = Some(compiled.proposal_hash);
-            return Ok(RunView { awaits_approval, ..self.rest(RunStatus::Waiting, None)? });
+        // An expired approval lets no call begin, but serves to record an answer.
+        let expired = begun.filter(|_| !news.is_empty());
+        let Some(approval) = store.use_approval(&self.id, compiled.proposal_hash, approver)?.or(expired) else {
+            return self.rest(RunStatus::Waiting, workspace.report_at_rest(&self.id, compiled)?);
         };
         match self.execute(&approval, compiled, news, interrupt)? {
             Err(holder) => self.held_by(&holder),
@@ -190,6 +202,7 @@ impl OpenRun<'_> {
                     Progress::Succeeded => RunStatus::Succeeded,
                     Progress::Failed => RunStatus::Failed,
                     Progress::Waiting => RunStatus::Waiting,
+                    _ if approval.has_expired() => RunStatus::Waiting,
                     Progress::Unavailable => RunStatus::Unavailable,
                     Progress::Unfinished => RunStatus::Interrupted,
                 };
@@ -203,6 +216,15 @@ impl OpenRun<'_> {
 
     /// Makes sure that the backends are those that were approved, and their tools those that were imported.
     fn check_tools(&self, Compiled { proposal, .. }: &Compiled) -> Result<()> {
+        let sender = proposal.bindings.sender.as_ref();
+        if !self.workspace.has_credentials_of(sender) {
+            let brought = sender.filter(|sender| !sender.credentials.is_empty());
+            let which = brought.map_or("none".to_owned(), |sender| quoted_list(&sender.credentials));
+            let message =
+                format!("run {} goes on only with the credentials that it was submitted with: {which}", self.id);
+            let help = "they are never stored, so its client must send them again when it resumes the run";
+            return Err(Diagnostic::error("credentials-needed", message).help(help).into());
+        }
         if self.workspace.bind_backends(&proposal.plan, &mut Diagnostics::default()) != proposal.bindings.backends {
             let changed = Diagnostic::error(
                 "backend-changed",
@@ -251,7 +273,7 @@ impl OpenRun<'_> {
             .map(|compiled| workspace.report_at_rest(&self.id, compiled))
             .transpose()?
             .flatten();
-        let mut view = self.rest(RunStatus::Waiting, report)?;
+        let mut view = RunView { awaits_approval: None, ..self.rest(RunStatus::Waiting, report)? };
         let row = workspace.existing_run(holder)?;
         let theirs = workspace.submission(row.submission)?;
         if let Some(compiled) = theirs.runnable().filter(|_| row.status != RunStatus::Running) {
@@ -272,37 +294,29 @@ impl OpenRun<'_> {
     }
 
     /// Records where the run stands.
-    fn rest(&mut self, status: RunStatus, report: Option<Report>) -> Result<RunView> {
-        let (workspace, submission) = (self.workspace, &self.submission);
+    pub(super) fn rest(&mut self, status: RunStatus, report: Option<Report>) -> Result<RunView> {
+        let workspace = self.workspace;
         let row = workspace.existing_run(self.id.as_str())?;
-        let provenance = match row.provenance.filter(|_| row.status.is_over()) {
+        let provenance = workspace.provenance(&self.id, status, self.submission.clone(), report)?;
+        let hash = match row.provenance.filter(|_| row.status.is_over()) {
             Some(sealed) => sealed,
             None => {
-                let hash = workspace.provenance(&self.id, status, submission.clone(), report.clone())?.hash();
-                workspace.store()?.set_status(&self.id, status, report.as_ref(), Some(hash))?;
+                let hash = provenance.hash();
+                workspace.store()?.set_status(&self.id, status, provenance.report.as_ref(), Some(hash))?;
                 hash
             }
         };
         if let Some(lock) = self.lock.take_if(|_| status.is_over()) {
             lock.retire();
         }
-        let faults = report.iter().flat_map(|report| &report.steps).filter_map(|step| {
-            let fault = step.fault.as_ref()?;
-            Some(Diagnostic::error(&fault.code, format!("`{}` failed: {}", step.label, fault.message)))
-        });
-        let diagnostics = submission
-            .faults
-            .iter()
-            .cloned()
-            .chain(faults)
-            .chain(report.iter().flat_map(super::paging::warnings))
-            .collect();
-        let questions = match &report {
-            _ if status != RunStatus::Waiting => Vec::new(),
-            Some(report) => Question::of_run(&self.id, report),
-            None if submission.stopped_at == Some(Stage::Parse) => submission.questions(),
-            None => Vec::new(),
-        };
-        Ok(RunView { id: self.id.clone(), status, report, provenance, awaits_approval: None, questions, diagnostics })
+        Ok(RunView {
+            awaits_approval: provenance.awaited_approval(),
+            questions: provenance.questions(),
+            diagnostics: provenance.diagnostics(),
+            id: provenance.run,
+            status,
+            report: provenance.report,
+            provenance: hash,
+        })
     }
 }

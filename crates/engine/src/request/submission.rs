@@ -5,20 +5,27 @@ use std::fmt;
 use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
 use intentc_ir::{Context, EntityAnswer, Intent, Role, Turn, Vocabulary};
 use intentc_parse::Parse;
-use intentc_run::Proposal;
+use intentc_run::{Proposal, Sender};
 use intentc_store::SubmissionRow;
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, Workspace};
 
 pub(super) const VERSION: u32 = 1;
+/// The origin of an intent that came from a program, and not from a file.
+pub const SENT_INTENT: &str = "the submitted intent";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Submission {
     pub version: u32,
     pub at: String,
     pub origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Sender>,
     pub context: Context,
+    /// What people changed in the intent or its inputs. `text` has them made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<super::Correction>,
     /// The intent as it was written, with its own labels and comments.
     pub text: String,
     /// What validation was told about the ids in it.
@@ -120,7 +127,8 @@ impl Submission {
         let said = self
             .request()
             .into_iter()
-            .flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]));
+            .flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]))
+            .chain(self.corrections.iter().map(|correction| &correction.to));
         context.turns.extend(said.map(|text| Turn { role: Role::User, text: text.clone() }));
         context
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use intentc_base::{Diagnostic, Diagnostics, Hash};
+use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
 use intentc_ir::{
     Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate,
 };
-use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal};
+use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal, Sender};
 
 use super::submission::VERSION;
 use super::{Compiled, Given, Origin, Stage, Submission};
@@ -26,14 +26,17 @@ pub enum Lookups {
 
 impl Workspace {
     pub fn submit_request(&self, words: &str, given: &Given, lookups: Lookups) -> Result<Submission> {
-        let given = given.over(&self.standing_context(), &Arguments::new());
+        let given = self.first_given(given);
         let request = self.parse(words, Vec::new(), &given.context)?;
         let text = request.parse.intent.to_string();
         self.submit(Origin::Request(request.into()), text, &given, lookups)
     }
 
     pub fn submit_file(&self, path: &Path, given: &Given) -> Result<Submission> {
-        let source = files::read(path)?;
+        self.submit_text(files::read(path)?, given)
+    }
+
+    pub fn submit_text(&self, source: Source, given: &Given) -> Result<Submission> {
         self.config.limits.check_bytes(source.text().len()).map_err(|fault| fault.in_source(&source))?;
         // A fault in the text form is found again below, where it is recorded; one in JSON has no text to record.
         let source = match Intent::read(&source, self.vocabulary()?) {
@@ -41,7 +44,7 @@ impl Workspace {
             Err(faults) if source.is_json() => return Err(faults.into()),
             Err(_) => source,
         };
-        let given = given.over(&self.standing_context(), &Arguments::new());
+        let given = self.first_given(given);
         self.submit(Origin::File(source.name().to_owned()), source.text().to_owned(), &given, Lookups::Make)
     }
 
@@ -58,7 +61,18 @@ impl Workspace {
         earlier.refuse_gates()?;
         let inputs =
             earlier.compiled.as_ref().map(|compiled| compiled.proposal.bindings.inputs.clone()).unwrap_or_default();
-        self.submit(earlier.origin.clone(), earlier.text.clone(), &given.over(&earlier.context, &inputs), Lookups::Make)
+        let (sender, corrections) = (earlier.sender.clone(), earlier.corrections.clone());
+        let given = Given { sender, corrections, ..given.over(&earlier.context, &inputs) };
+        self.submit(earlier.origin.clone(), earlier.text.clone(), &given, Lookups::Make)
+    }
+
+    fn first_given(&self, given: &Given) -> Given {
+        Given { sender: self.sender.clone(), ..given.over(&self.standing_context(), &Arguments::new()) }
+    }
+
+    /// Whether the credentials at hand are for just the variables that `sender` brought them for.
+    pub(super) fn has_credentials_of(&self, sender: Option<&Sender>) -> bool {
+        self.backends.supplies.credentials.keys().eq(sender.iter().flat_map(|sender| &sender.credentials))
     }
 
     /// What every request's context starts with.
@@ -72,7 +86,9 @@ impl Workspace {
             version: VERSION,
             at: intentc_store::now(),
             origin,
+            sender: given.sender.clone(),
             context: given.context.clone(),
+            corrections: given.corrections.clone(),
             text,
             entities: Vec::new(),
             compiled: None,
@@ -108,7 +124,10 @@ impl Workspace {
             Some((vocabulary, limits)) => (vocabulary, limits),
             None => (self.vocabulary()?, &self.config.limits),
         };
-        if lookups == Lookups::Make && intent.steps.len() <= limits.steps {
+        if lookups == Lookups::Make
+            && intent.steps.len() <= limits.steps
+            && self.has_credentials_of(given.sender.as_ref())
+        {
             submission.entities = self.look_up(&intent, &given.context)?;
         }
         let valid = match validate(intent, vocabulary, &submission.full_context(), &submission.entities, limits) {
@@ -121,6 +140,7 @@ impl Workspace {
             inputs: given.bind(&plan.inputs, vocabulary, &mut faults),
             context: given.context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect(),
             backends: self.bind_backends(&plan, &mut faults),
+            sender: given.sender.clone().filter(Sender::is_particular),
         };
         let proposal = Proposal { plan, bindings };
         submission.compiled = Some(Compiled {
@@ -158,7 +178,9 @@ impl Workspace {
         let mut answers = Vec::new();
         for query in entity_queries(intent, vocabulary, context) {
             let operation = &vocabulary.operations()[&query.op];
-            if self.backends.identity(operation).is_none() || self.config.policy.ask.contains(&query.op) {
+            let is_callable =
+                self.backends.identity(operation).is_some_and(|(name, _)| !self.backends.is_callers(&name));
+            if !is_callable || self.config.policy.ask.contains(&query.op) {
                 continue;
             }
             self.confirm(&self.backends, &query.op, operation)?;

@@ -13,6 +13,7 @@ use intentc_verify::{CONFIG_FILE, is_guarded, scenarios_claimed, tree};
 use serde::Serialize;
 
 use super::corpus::{errors_in, requirement};
+use super::overview::check_shown;
 use super::pins::{Pins, repinned};
 use super::signatures::vouching;
 use crate::code::Grounder;
@@ -132,13 +133,23 @@ impl Workspace {
     }
 
     /// Accepts all of `names` or none. `intentc.toml` stands for the verification policy. Warnings come with the result.
-    pub fn accept(&self, names: &[String], reason: Option<&str>) -> Result<(Vec<Accepted>, Diagnostics)> {
+    /// `shown` is the hash of the text that the person read, if that is known.
+    pub fn accept(
+        &self,
+        names: &[String],
+        reason: Option<&str>,
+        shown: Option<&str>,
+    ) -> Result<(Vec<Accepted>, Diagnostics)> {
         let corpus = self.corpus();
         self.check_records(&corpus)?;
         let (policies, names): (Vec<_>, Vec<_>) =
             names.iter().partition(|name| self.name_of_typed(Path::new(name)) == CONFIG_FILE);
         let contracts: Vec<&Contract> =
             names.into_iter().map(|name| self.contract(&corpus, name)).collect::<Result<_>>()?;
+        let policy = policies.first().map(|_| (CONFIG_FILE, self.config.verify.hash()));
+        for (name, hash) in contracts.iter().map(|one| (one.source.name(), one.hash)).chain(policy) {
+            check_shown(name, hash, shown)?;
+        }
         let lints = contract::lint(&corpus, &self.config.code.provider_names());
         let mut faults = if policies.is_empty() { Diagnostics::default() } else { self.config.verify.check() };
         for contract in &contracts {
@@ -206,6 +217,7 @@ impl Workspace {
             || record.and_then(Record::pins) != Some(&tests)
             || !record.and_then(Record::acceptance).is_some_and(is_same);
         if changed {
+            self.keep_accepted_text(&subject, contract.hash, contract.source.text())?;
             // New text has never passed, so it opens an archived contract again.
             let still_archived = (state == ContractState::Archived)
                 .then(|| Entry { tests: tests.clone(), ..entry(Action::Archived, contract.hash) });

@@ -10,6 +10,7 @@ use intentc_spec::{Corpus, RequirementId};
 use serde::Serialize;
 
 use super::corpus::{errors_in, requirement};
+use super::overview::check_shown;
 use crate::{Result, Workspace, files};
 
 #[derive(Debug, Serialize)]
@@ -55,8 +56,14 @@ fn check_readable(corpus: &Corpus, requirement: &Requirement) -> Result<()> {
 }
 
 impl Workspace {
-    /// Moves all of `ids` or none.
-    pub fn transition(&self, ids: &[String], to: Move, reason: Option<&str>) -> Result<Vec<Moved>> {
+    /// Moves all of `ids` or none. `shown` is the hash of the text that the person read, if that is known.
+    pub fn transition(
+        &self,
+        ids: &[String],
+        to: Move,
+        reason: Option<&str>,
+        shown: Option<&str>,
+    ) -> Result<Vec<Moved>> {
         if to == Move::To(Status::Superseded) {
             let needs_one = Diagnostic::error("bad-transition", "a superseded requirement needs its replacement");
             return Err(needs_one.help("use `intentc requirements supersede ID --by ID`").into());
@@ -67,6 +74,7 @@ impl Workspace {
         for id in ids.iter().flat_map(|name| self.movable(&corpus, name, to)) {
             let checked = id.and_then(|requirement| {
                 check_readable(&corpus, requirement)?;
+                check_shown(requirement.id.as_str(), requirement.hash(), shown)?;
                 Ok((requirement, check_move(&corpus, requirement, to.status())?))
             });
             match checked {
@@ -123,6 +131,9 @@ impl Workspace {
         let is_same =
             |last: &Entry| last.action == entry.action && last.names(hash) && last.replaced_by == entry.replaced_by;
         let is_new = !records.get(&subject).and_then(Record::latest).is_some_and(is_same);
+        if to == Status::Accepted {
+            self.keep_accepted_text(&subject, hash, &requirement.text_with_status(to))?;
+        }
         if is_new {
             self.append(records, &subject, [entry])?;
         }

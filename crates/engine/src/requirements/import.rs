@@ -168,7 +168,7 @@ impl Workspace {
         let (instructions, example, question) = (Piece::INSTRUCTIONS, Piece::EXAMPLE, &piece.question);
         let Some(endpoint) = self.endpoint()? else {
             let task = Labelling { instructions, example, labels: &Piece::LABELS, question, lines: &piece.passages };
-            return Ok(intentc_parse::label_lines(&task, &mut *self.embedded_model()?)?);
+            return self.with_embedded_model(|model| Ok(intentc_parse::label_lines(&task, model)?));
         };
         let turns = [(Role::User, example.0), (Role::Assistant, example.1), (Role::User, question)];
         match endpoint.open()?.complete(

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use intentc_engine::Result;
 use serde_json::json;
 
@@ -9,17 +11,24 @@ use crate::show;
 pub struct Args {
     /// The hash that `compile`, `run` or `do` printed, or its first digits
     hash: String,
+    /// Let no call begin once this time is over, such as 90s, 15m or 2h
+    #[arg(long, value_name = "TIME", value_parser = lifetime)]
+    expires_in: Option<Duration>,
+}
+
+fn lifetime(text: &str) -> std::result::Result<Duration, &'static str> {
+    let time = text.parse::<jiff::SignedDuration>().ok().filter(|time| time.is_positive());
+    time.map(|time| time.unsigned_abs()).ok_or("write a time in hours, minutes or seconds, such as 15m")
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let workspace = super::workspace()?;
         let submission = workspace.submission_named(&self.hash)?;
-        let approval = workspace.approve(&submission)?;
+        let approval = workspace.approve(&submission, self.expires_in)?;
         let plan = submission.compiled.iter().flat_map(show::submission::plan);
         let next = format!("Approved for one run. Next: `intentc run {}`", approval.proposal.short());
-        let members =
-            json!({ "approval": approval.id, "hash": approval.proposal, "by": approval.by, "at": approval.at });
+        let members = json!({ "approval": approval.id, "hash": approval.proposal, "by": approval.by, "at": approval.at, "expires": approval.expires });
         Ok(Reply::new(Exit::Done).with(members).saying(plan).advising([next]))
     }
 }

@@ -27,7 +27,7 @@ fn attend_round(run: &mut OpenRun, view: Option<RunView>, options: &Options) -> 
                 if options.yes || terminal::confirm("Run it?") {
                     interrupts::deferred(|| run.approve())?
                 } else {
-                    run.decline()?
+                    run.decline(None)?
                 }
             }
             (_, Some(question)) if terminal::is_attended() => {

@@ -1,4 +1,5 @@
-use intentc_engine::{Example, Initialised, Result, init};
+use clap::builder::PossibleValuesParser;
+use intentc_engine::{Agent, Example, Initialised, Result, init};
 use serde_json::json;
 
 use crate::reply::{Exit, Reply};
@@ -13,33 +14,40 @@ pub struct Args {
     /// Record your acceptance of the accepted requirements and the contracts that are here and have no record yet
     #[arg(long)]
     adopt: bool,
+    /// Give this coding agent intentc's MCP server, and a skill that says how to use it
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Agent::ALL.map(|agent| agent.name)))]
+    agent: Vec<String>,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let example = self.example.map(|_| Example::Shop);
-        let Initialised { written, proposal } = init(&super::here()?, example)?;
+        let here = super::here()?;
+        let Initialised { mut written, proposal } = init(&here, example)?;
+        let is_new = !written.is_empty();
+        for agent in Agent::ALL.iter().filter(|agent| self.agent.iter().any(|name| name == agent.name)) {
+            written.extend(agent.set_up(&here)?);
+        }
         let said = if written.is_empty() {
             "This is a workspace already.".to_owned()
         } else {
             format!("Wrote {}.", written.join(", "))
         };
         let reply = Reply::new(Exit::Done).with(json!({ "written": written, "proposal": proposal })).saying([said]);
-        let lead = match written.is_empty() {
-            true => "For the tools that this project uses, put this in intentc.toml:",
-            false => "It has this policy, for the tools that this project uses:",
+        let lead = match is_new {
+            false => "For the tools that this project uses, put this in intentc.toml:",
+            true => "It has this policy, for the tools that this project uses:",
         };
         let proposed = proposal
             .iter()
             .flat_map(|text| [vec![lead.to_owned()], indented(text.lines().map(str::to_owned))].concat());
         let accept = "Read it, then `intentc contract accept intentc.toml`".to_owned();
-        let reply = reply
-            .saying(proposed)
-            .saying(proposal.as_ref().filter(|_| !self.adopt || written.is_empty()).map(|_| accept));
+        let reply = reply.saying(proposed).saying(proposal.as_ref().filter(|_| !self.adopt || !is_new).map(|_| accept));
         if self.adopt {
             return adopt(reply);
         }
         let next = match example {
+            _ if !self.agent.is_empty() => "Next: start the agent here, and run `intentc serve` to approve its plans",
             None if std::path::Path::new("knowledge/requirements").is_dir() => {
                 "Next: `intentc init --adopt` takes the requirements and contracts here as accepted"
             }

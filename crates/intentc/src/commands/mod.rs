@@ -25,6 +25,7 @@ mod resume;
 mod run;
 mod runs;
 mod save;
+mod serve;
 mod verify;
 mod vocab;
 mod why;
@@ -75,6 +76,7 @@ pub enum Command {
     Verify(verify::Args),
     Archive(archive::Args),
     Wiki(wiki::Args),
+    Serve(serve::Args),
     Doctor(doctor::Args),
 }
 
@@ -113,6 +115,7 @@ impl Command {
             Command::Implement(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Archive(args) => args.run(),
+            Command::Serve(args) => args.run(options),
             Command::Doctor(args) => args.run(),
         }
     }

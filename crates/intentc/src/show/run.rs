@@ -32,14 +32,22 @@ pub fn reply(view: RunView, submission: &Submission, earlier: &[(RunView, Submis
         "questions": view.questions,
     });
     let id = &view.id;
+    let done = if view.report.is_some() { "only the steps above have been taken" } else { "nothing has been done" };
     let mut advice: Vec<String> = view.questions.iter().flat_map(submission::question).collect();
     advice.push(match (view.status, view.awaits_approval) {
         (_, Some(hash)) => {
-            format!("Run {id} waits for approval, and nothing has been done. Next: `intentc approve {}`, then `intentc resume {id}`", hash.short())
+            format!(
+                "Run {id} waits for approval, and {done}. Next: `intentc approve {}`, then `intentc resume {id}`",
+                hash.short()
+            )
         }
         (RunStatus::Waiting, _) => format!("Run {id} waits for a person."),
-        (RunStatus::Interrupted | RunStatus::Unavailable, _) => format!("Run {id} stopped early. `intentc resume {id}` takes it up again."),
-        (RunStatus::Refused | RunStatus::Declined, _) => format!("Run {id} was {}, and nothing was done.", view.status),
+        (RunStatus::Interrupted | RunStatus::Unavailable, _) => {
+            format!("Run {id} stopped early. `intentc resume {id}` takes it up again.")
+        }
+        (RunStatus::Refused | RunStatus::Declined, _) => {
+            format!("Run {id} was {}, and {}.", view.status, done.replace("has been", "was"))
+        }
         (status, _) => format!("Run {id} {status}. `intentc why {id}` traces it back."),
     });
     let lines = match (&view.report, compiled) {

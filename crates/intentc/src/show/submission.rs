@@ -82,5 +82,9 @@ pub fn plan(compiled: &Compiled) -> Vec<String> {
         counted(steps.len() - writes, "read"),
         counted(writes, "write")
     );
-    [vec![heading], indented(table(rows))].concat()
+    let sender = compiled.proposal.bindings.sender.iter().map(|sender| {
+        let own = if sender.credentials.is_empty() { "" } else { ", with their own credentials" };
+        format!("  For {}{own}", super::one_line(&sender.name(), 200))
+    });
+    [vec![heading], sender.collect(), indented(table(rows))].concat()
 }

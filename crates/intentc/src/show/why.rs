@@ -1,8 +1,8 @@
 //! The chain from a result back to the words that caused it.
 
-use intentc_engine::request::{Compiled, Origin, Provenance, Request, Why};
+use intentc_engine::request::{Compiled, Correction, Origin, Provenance, Request, Why};
 use intentc_ir::Plan;
-use intentc_run::{Event, StepReport};
+use intentc_run::{Approval, Event, StepReport};
 use serde_json::{Value, json};
 
 use super::{indented, one_line, run, submission};
@@ -34,15 +34,7 @@ pub fn reply(why: &Why) -> Reply {
         let step = failing.step.map(|step| format!(", in `{step}`")).unwrap_or_default();
         lines.push(format!("Stopped at {}{step}: {}", failing.stage, one_line(&failing.message, 2000)));
     }
-    lines.extend(provenance.and_then(|provenance| provenance.approval.as_ref()).map(|approval| {
-        format!(
-            "Approved by {} at {} (approval {}, proposal {})",
-            approval.by,
-            approval.at,
-            approval.id,
-            approval.proposal.short()
-        )
-    }));
+    lines.extend(provenance.into_iter().flat_map(decisions));
     lines.extend(compiled.into_iter().flat_map(compilation));
     if !submission.text.is_empty() {
         lines.push(
@@ -50,6 +42,10 @@ pub fn reply(why: &Why) -> Reply {
         );
         lines.extend(indented(submission.text.lines().map(str::to_owned)));
     }
+    lines.extend(submission.corrections.iter().map(|Correction { place, from, to, by, at }| {
+        one_line(&format!("Corrected by {by} at {at}: {place} from {from} to {to}"), 600)
+    }));
+    lines.extend(submission.sender.iter().map(|sender| one_line(&format!("Sent by {}", sender.name()), 300)));
     match &submission.origin {
         Origin::Request(request) => lines.extend(parsing(request, &submission.at)),
         Origin::Verification => lines.push(format!("Lowered from contracts by `intentc verify` at {}", submission.at)),
@@ -63,6 +59,19 @@ pub fn reply(why: &Why) -> Reply {
     let others = why.same_intent.iter().filter(|row| row.origin != submission.origin.words()).take(20);
     lines.extend(others.map(|row| format!("The same intent also came from: {}", one_line(&row.origin, 200))));
     Reply::new(Exit::Done).with(members).saying(lines)
+}
+
+fn decisions(provenance: &Provenance) -> Vec<String> {
+    let rejection = provenance.rejection.iter().map(|rejection| {
+        let reason = rejection.reason.as_ref().map(|reason| format!(": {}", one_line(reason, 600)));
+        format!("Rejected by {} at {}{}", rejection.by, rejection.at, reason.unwrap_or_default())
+    });
+    let approvals = provenance.approval.iter().flat_map(|first| first.renewals.iter().rev().chain([first]));
+    let approvals = approvals.map(|Approval { id, proposal, by, at, expires, .. }| {
+        let until = expires.as_ref().map(|time| format!(", until {time}")).unwrap_or_default();
+        format!("Approved by {by} at {at}{until} (approval {id}, proposal {})", proposal.short())
+    });
+    rejection.chain(approvals).collect()
 }
 
 fn execution(provenance: &Provenance, only: Option<&str>) -> Vec<String> {

@@ -5,10 +5,7 @@ use serde_json::Value;
 use crate::sandbox::*;
 
 fn with_model(sandbox: &Sandbox, exit: i32, args: &[&str]) -> Value {
-    json(
-        exit,
-        sandbox.command(args).args(["--format", "json"]).env("INTENTC_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct"),
-    )
+    json(exit, with_small_model(sandbox.command(args).args(["--format", "json"])))
 }
 
 #[test]

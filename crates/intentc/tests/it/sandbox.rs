@@ -87,6 +87,11 @@ impl Sandbox {
     }
 }
 
+/// The real 135M model, from the user's own cache so that it is fetched once.
+pub fn with_small_model(command: &mut Command) -> &mut Command {
+    command.env("INTENTC_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct").env_remove("XDG_CACHE_HOME")
+}
+
 #[track_caller]
 fn finish(exit: i32, command: &mut Command) -> (String, String) {
     let finished = command.output().unwrap();

@@ -229,11 +229,7 @@ impl Vocabulary {
     }
 
     /// Only the named operations, with the types that they and `types` reach.
-    pub(crate) fn slice<'a>(
-        &'a self,
-        operations: &BTreeSet<&str>,
-        types: impl Iterator<Item = &'a Type>,
-    ) -> Vocabulary {
+    pub fn slice<'a>(&'a self, operations: &BTreeSet<&str>, types: impl Iterator<Item = &'a Type>) -> Vocabulary {
         // An operation is admitted only with the resolvers of the entities that it sees, and those may see others.
         let mut operations: BTreeSet<&str> = operations.clone();
         let mut pending: Vec<&str> = operations.iter().copied().collect();

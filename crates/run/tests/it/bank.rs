@@ -113,6 +113,8 @@ impl Journal for Tape {
 
 pub fn go(proposal: &Proposal, bank: &Bank, tape: &mut Tape, news: Vec<Event>) -> Result<Report, Stopped> {
     let approval = Approval {
+        expires: None,
+        renewals: Vec::new(),
         id: "a".into(),
         proposal: proposal.hash(),
         hash_version: PROPOSAL_VERSION,

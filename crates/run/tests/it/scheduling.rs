@@ -130,6 +130,8 @@ fn a_journal_with_other_arguments_does_not_replay() {
 fn an_approval_covers_only_its_own_proposal() {
     let (approved, mut other) = (proposal("note(text='1')"), proposal("note(text='1')"));
     let approval = Approval {
+        expires: None,
+        renewals: Vec::new(),
         id: "a".into(),
         proposal: approved.hash(),
         hash_version: PROPOSAL_VERSION,

@@ -52,14 +52,19 @@ pub(super) fn suggested(service: &Service, name: &str) -> BTreeMap<String, Crede
     schemes.into_iter().map(|(name, scheme)| (name.clone(), credential(scheme))).collect()
 }
 
-/// A secret pasted in place of a variable's name must not come back in "the variable … is not set".
-pub(super) fn check_names(config: &Config) -> Result<(), Failure> {
+/// Each variable that the backend reads, with the key that names it.
+pub(super) fn variables(config: &Config) -> impl Iterator<Item = (&String, &String)> {
     let credentials = config.credentials.iter().flat_map(|(key, credential)| match credential {
         Credential::Secret(variable) => vec![(key, variable)],
         Credential::Login { username, password } => vec![(key, username), (key, password)],
     });
+    credentials.chain(&config.headers)
+}
+
+/// A secret pasted in place of a variable's name must not come back in "the variable … is not set".
+pub(super) fn check_names(config: &Config) -> Result<(), Failure> {
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match credentials.chain(&config.headers).find(|(_, variable)| !is_name(variable)) {
+    match variables(config).find(|(_, variable)| !is_name(variable)) {
         Some((key, _)) => Err(Failure::unavailable(format!("`{key}` must be the name of an environment variable"))),
         None => Ok(()),
     }
@@ -101,7 +106,7 @@ fn present(config: &Config, name: &str, scheme: &Scheme, secrets: &mut Secrets) 
         (Some(Credential::Secret(variable)), _) => secrets.read(variable)?,
         (Some(Credential::Login { username, password }), Scheme::Basic) => {
             // A user's name is often an account's id, which honest results hold, so it is not struck from them.
-            let user = Secrets::default().read(username)?;
+            let user = secrets.peek(username)?;
             if user.contains(':') {
                 return Err(Failure::unavailable(format!("the user in {username} cannot have a `:`")));
             }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::limits::Limits;
-use crate::secrets::Secrets;
+use crate::secrets::{Credentials, Secrets};
 pub use credentials::Credential;
 use exchange::Clients;
 use request::Request;
@@ -45,10 +45,14 @@ pub struct Config {
 }
 
 impl Config {
-    pub(crate) fn connect(&self) -> Result<Box<dyn Backend>, Failure> {
+    pub(crate) fn variables(&self) -> Vec<&String> {
+        credentials::variables(self).map(|(_, variable)| variable).collect()
+    }
+
+    pub(crate) fn connect(&self, supplied: Credentials) -> Result<Box<dyn Backend>, Failure> {
         base_url(&self.url)?;
         credentials::check_names(self)?;
-        Ok(Box::new(Http { config: self.clone(), clients: Clients::new(self.limits().timeout) }))
+        Ok(Box::new(Http { config: self.clone(), supplied, clients: Clients::new(self.limits().timeout) }))
     }
 
     fn limits(&self) -> Limits {
@@ -84,6 +88,7 @@ fn base_url(url: &str) -> Result<Url, Failure> {
 
 struct Http {
     config: Config,
+    supplied: Credentials,
     clients: Clients,
 }
 
@@ -118,7 +123,7 @@ impl Http {
 
 impl Backend for Http {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
-        let mut secrets = Secrets::default();
+        let mut secrets = Secrets::new(&self.supplied);
         let outcome = self.perform(call, &mut secrets);
         secrets.strike_outcome(outcome)
     }
@@ -126,6 +131,6 @@ impl Backend for Http {
     /// A missing credential stops a plan before its first step, and not halfway.
     fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {
         let (http, _) = self.route(op, operation)?;
-        credentials::gather(&self.config, &http, &mut Secrets::default()).map(drop)
+        credentials::gather(&self.config, &http, &mut Secrets::new(&self.supplied)).map(drop)
     }
 }

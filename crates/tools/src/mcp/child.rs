@@ -16,6 +16,8 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
+use crate::secrets::Credentials;
+
 const BUFFER: usize = 64 << 10;
 /// How long a server has to exit by itself once its input is closed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -30,10 +32,17 @@ pub struct Child {
 
 impl Child {
     /// Must be called inside a runtime. The server has a process group of its own, so Ctrl-C lets its call finish.
-    pub fn start(program: &str, args: &[String], root: &Path, limit: usize) -> Result<(Child, Pipes), Failure> {
+    pub fn start(
+        program: &str,
+        args: &[String],
+        root: &Path,
+        variables: &Credentials,
+        limit: usize,
+    ) -> Result<(Child, Pipes), Failure> {
         let not_started = |cause: std::io::Error| Failure::unavailable(format!("cannot start `{program}`: {cause}"));
         let mut command = Command::new(program);
-        command.args(args).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(args).current_dir(root).envs(variables);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn().map_err(not_started)?;
         let piped = "all three streams are piped";
         let (stdin, stdout) = (process.stdin().take().expect(piped), process.stdout().take().expect(piped));

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::limits::Limits;
-use crate::secrets::Secrets;
+use crate::secrets::{Credentials, Secrets};
 use session::Session;
 
 /// One listing serves to confirm all of a plan's operations, but not those of a plan that is approved later.
@@ -45,21 +45,21 @@ pub struct Config {
 }
 
 impl Config {
-    pub(crate) fn connect(&self, root: &Path) -> Result<Box<dyn Backend>, Failure> {
-        let server = self.server(root)?;
+    pub(crate) fn connect(&self, root: &Path, supplied: &Credentials) -> Result<Box<dyn Backend>, Failure> {
+        let server = self.server(root, supplied)?;
         server.session()?;
         Ok(Box::new(server))
     }
 
     /// Every tool that the server lists, as JSON.
     pub fn list_tools(&self, root: &Path) -> Result<Vec<Value>, Failure> {
-        let server = self.server(root)?;
+        let server = self.server(root, &Credentials::new())?;
         let tools = server.session()?.tools(RECENT).map_err(|failure| server.strike(failure))?;
         Ok(tools.to_vec())
     }
 
-    fn server(&self, root: &Path) -> Result<Server, Failure> {
-        let mut secrets = Secrets::default();
+    fn server(&self, root: &Path, supplied: &Credentials) -> Result<Server, Failure> {
+        let mut secrets = Secrets::new(supplied);
         for variable in &self.secrets {
             secrets.read(variable)?;
         }

@@ -153,7 +153,7 @@ async fn start(
     let (client, patience) = (Client::default(), limits.timeout + DISCOVERY);
     let (name, child, greeted) = match address {
         Address::Command { program, args, root } => {
-            let (child, pipes) = Child::start(program, args, root, limits.output)?;
+            let (child, pipes) = Child::start(program, args, root, secrets.supplied(), limits.output)?;
             (program, Some(child), timeout(patience, serve_client_with_lifecycle(client, pipes, mode)).await)
         }
         Address::Url { url, token } => {

@@ -95,7 +95,15 @@ impl Shop<'_> {
         };
         let proposal = Proposal { plan: compile(&valid), bindings: Bindings::default() };
         let (id, by, at) = ("a".to_owned(), "policy".to_owned(), String::new());
-        let approval = Approval { id, proposal: proposal.hash(), hash_version: PROPOSAL_VERSION, by, at };
+        let approval = Approval {
+            id,
+            proposal: proposal.hash(),
+            hash_version: PROPOSAL_VERSION,
+            by,
+            at,
+            expires: None,
+            renewals: Vec::new(),
+        };
         let approved = approval.covering(&proposal).unwrap();
         let report = drive(&approved, &[], Vec::new(), &*self.1, &mut Unkept, &AtomicBool::new(false)).unwrap();
         let is_barred = report.steps.iter().flat_map(|step| &step.conditions).any(|condition| !condition.held);

@@ -1,5 +1,5 @@
+use intentc_code::Node;
 use intentc_code::link::Binder;
-use intentc_code::{Kind, Node};
 use intentc_engine::{Result, Workspace};
 use serde_json::json;
 
@@ -16,15 +16,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         let graph = workspace.code_graph()?;
-        let mut found = Binder::new(&graph).find(&self.name);
-        let (is_exact, part) = (!found.is_empty(), self.name.to_lowercase());
-        if !is_exact {
-            found.extend(
-                graph
-                    .nodes()
-                    .filter(|node| graph[*node].kind != Kind::Impl && graph[*node].name.to_lowercase().contains(&part)),
-            );
-        }
+        let (found, is_exact) = Binder::new(&graph).search(&self.name);
         let row = |node: &Node| {
             let symbol = &graph[*node];
             let declared = format!("{}: {}", graph.provider_of(*node), one_line(&symbol.id, 400));

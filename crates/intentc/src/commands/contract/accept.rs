@@ -16,7 +16,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
-        let (accepted, warnings) = workspace.accept(&self.files, self.reason.as_deref())?;
+        let (accepted, warnings) = workspace.accept(&self.files, self.reason.as_deref(), None)?;
         let lines = accepted.iter().map(|one| {
             format!(
                 "{} {} (text {})",

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::reply::{Exit, Reply};
 use crate::show::counted;
 
-/// Write every requirement as CSV or YAML
+/// Write every requirement as CSV or YAML, or a report of where they stand as HTML
 #[derive(clap::Args)]
 pub struct Args {
     /// By default, standard output
@@ -23,6 +23,7 @@ enum Form {
     Csv,
     #[value(alias = "yml")]
     Yaml,
+    Html,
 }
 
 impl Args {
@@ -30,14 +31,18 @@ impl Args {
         let by_name =
             self.file.as_ref().and_then(|file| clap::ValueEnum::from_str(file.extension()?.to_str()?, true).ok());
         let Some(form) = self.form.or(by_name) else {
-            let usage = Diagnostic::error("usage", "name a .csv or a .yaml file, or add `--as csv` or `--as yaml`");
+            let usage = Diagnostic::error("usage", "name a .csv, .yaml or .html file, or give the form with `--as`");
             return Ok(Reply::new(Exit::Usage).noting([usage]));
         };
         let corpus = workspace.corpus();
-        // What cannot be read would be missing from the export.
+        // What cannot be read would be missing from the export. The report shows it as a fault.
         let unread = corpus.knowledge.diagnostics.iter().filter(|fault| fault.severity == Severity::Error);
-        unread.cloned().collect::<Diagnostics>().or(())?;
-        let text = if form == Form::Csv { export::csv(&corpus) } else { export::yaml(&corpus) };
+        let whole = || unread.cloned().collect::<Diagnostics>().or(&corpus);
+        let text = match form {
+            Form::Csv => export::csv(whole()?),
+            Form::Yaml => export::yaml(whole()?),
+            Form::Html => intentc_serve::report(workspace)?,
+        };
         let count = corpus.knowledge.requirements.len();
         let reply = Reply::new(Exit::Done).with(json!({ "count": count, "file": self.file }));
         let Some(file) = self.file.filter(|file| file.as_os_str() != "-") else {

@@ -38,6 +38,7 @@ impl Args {
             &self.ids,
             if self.backlog { Move::ToBacklog } else { Move::To(self.to) },
             self.reason.as_deref(),
+            None,
         )?;
         let place = if self.backlog { ", in the backlog" } else { "" };
         let lines = moved.iter().map(|one| match one.changed {

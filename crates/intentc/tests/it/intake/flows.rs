@@ -118,7 +118,7 @@ fn the_embedded_model_accounts_for_every_passage() {
     let passages = ["We need the door to open within 5 seconds.", "We need the lamp to light.", "Thanks, everyone."];
     let project = Parcel::of(&[("notes.txt", &passages.join(" ")), ("intentc.toml", "")]);
     let mut command = project.command(&["req", "import", "notes.txt", "--dry-run", "--format", "json"]);
-    command.env("INTENTC_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct").env_remove("XDG_CACHE_HOME");
+    with_small_model(&mut command);
     let reply = json(0, &mut command);
     let told = format!("{} {}", reply["diff"], reply["sources"][0]["left_out"]);
     assert!(passages.iter().all(|passage| told.contains(passage.trim_end_matches('.'))), "{told}");

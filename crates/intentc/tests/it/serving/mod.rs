@@ -1,0 +1,11 @@
+//! `serve`: the HTTP API, MCP and the review page.
+
+mod agents;
+mod api;
+mod caller;
+mod credentials;
+mod governing;
+mod guards;
+mod page;
+mod schema;
+mod server;

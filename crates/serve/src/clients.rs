@@ -1,0 +1,127 @@
+//! Who may use the server. A token carries one right, so nothing that can submit can approve.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use indexmap::IndexMap;
+use intentc_base::{Diagnostic, Hash, Source, from_toml};
+use intentc_engine::{Error, Result};
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+const SHORTEST_TOKEN: usize = 24;
+const USUAL_RATE: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
+/// Of one client: requests being answered, and runs being driven.
+pub(crate) const MOST_AT_ONCE: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Right {
+    Submit,
+    Approve,
+}
+
+impl Right {
+    pub(crate) fn verb(self) -> &'static str {
+        if self == Right::Submit { "submit" } else { "approve" }
+    }
+}
+
+pub(crate) struct Client {
+    pub name: String,
+    pub right: Right,
+    pub rate: DefaultDirectRateLimiter,
+    pub requests: Arc<Semaphore>,
+    pub jobs: Arc<Semaphore>,
+}
+
+impl Client {
+    pub fn new(name: &str, right: Right, rate: Option<NonZeroU32>) -> Arc<Client> {
+        let room = || Arc::new(Semaphore::new(MOST_AT_ONCE));
+        let rate = RateLimiter::direct(Quota::per_second(rate.unwrap_or(USUAL_RATE)));
+        Arc::new(Client { name: name.to_owned(), right, rate, requests: room(), jobs: room() })
+    }
+}
+
+/// By the hash of the token, so that the time which a lookup takes tells nothing about one.
+#[derive(Default)]
+pub struct Clients(HashMap<Hash, Arc<Client>>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<Version>,
+    clients: IndexMap<String, Written>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u32")]
+struct Version;
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(version: u32) -> std::result::Result<Version, &'static str> {
+        if version == 1 { Ok(Version) } else { Err("only version 1 of this file is known; upgrade intentc") }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    token: String,
+    may: Right,
+    /// Requests a second.
+    rate: Option<NonZeroU32>,
+}
+
+fn key(token: &str) -> Hash {
+    Hash::of("token", 1, &token)
+}
+
+impl Clients {
+    pub fn read(source: &Source) -> Result<Clients> {
+        // The line that is at fault may hold a token, so it is named and not shown.
+        let unquoted = |fault: Diagnostic| {
+            let line = fault.span.map(|span| format!(", line {}", source.line_and_column(span.start).0));
+            Diagnostic::error(
+                "bad-clients",
+                format!("{}{}: {}", source.name(), line.unwrap_or_default(), fault.message),
+            )
+        };
+        let refuse = |message: String| Err(unquoted(Diagnostic::error("bad-clients", message)).into());
+        let mut clients = Clients::default();
+        for (name, written) in from_toml::<File>(source, "bad-clients").map_err(unquoted)?.clients {
+            let token = written.token.trim();
+            if name.trim().is_empty() || name == "policy" {
+                return refuse(format!("a client cannot be called `{name}`"));
+            }
+            if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+                return refuse(format!(
+                    "the token of `{name}` needs {SHORTEST_TOKEN} or more ASCII characters, and no space"
+                ));
+            }
+            if let Some(other) = clients.0.insert(key(token), Client::new(&name, written.may, written.rate)) {
+                return refuse(format!("`{}` and `{name}` have the same token", other.name));
+            }
+        }
+        if clients.0.is_empty() { refuse("it names no client".to_owned()) } else { Ok(clients) }
+    }
+
+    /// Adds a client with a new random token, which it gives.
+    pub fn add(&mut self, name: &str, right: Right) -> Result<String> {
+        let mut random = [0; 20];
+        let failed = |fault| Error::environment(Diagnostic::error("cannot-serve", format!("no random token: {fault}")));
+        getrandom::fill(&mut random).map_err(failed)?;
+        let token: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
+        self.0.insert(key(&token), Client::new(name, right, None));
+        Ok(token)
+    }
+
+    pub(crate) fn with_token(&self, token: &str) -> Option<&Arc<Client>> {
+        self.0.get(&key(token))
+    }
+}
