@@ -55,7 +55,7 @@ def outcome_of(call: dict[str, Any]) -> dict[str, Any]:
         return {"outcome": "done", "result": FUNCTIONS[call["op"]](**call["args"])}
     except Refused as refusal:
         return {"outcome": "refused", "message": str(refusal)}
-    except Exception as fault:
+    except Exception as fault:  # noqa: BLE001
         # It may have got halfway, so a person must look before a write is made again.
         return {"outcome": "unknown", "message": repr(fault)}
 

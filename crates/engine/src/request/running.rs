@@ -44,9 +44,9 @@ impl Workspace {
 
     /// A new run of `submission`, or the one that is already waiting for its approval.
     pub fn begin_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
-        let (store, hash) = (self.store()?, submission.hash());
+        let (store, hash, headline) = (self.store()?, submission.hash(), submission.headline());
         let waiting = submission.runnable().map(|compiled| store.runs_awaiting(compiled.proposal_hash)).transpose()?;
-        for run in waiting.into_iter().flatten().filter(|run| run.origin == submission.origin.words()) {
+        for run in waiting.into_iter().flatten().filter(|run| run.origin == headline) {
             if self.submission(run.submission)?.sender == submission.sender
                 && !store.is_alive(&run.id)?
                 && let Some(lock) = store.lock(&run.id)?

@@ -113,6 +113,25 @@ impl Origin {
 }
 
 impl Submission {
+    /// What a list shows. An intent that was sent in has no name, so what it does stands for one.
+    pub fn headline(&self) -> String {
+        match &self.origin {
+            Origin::File(name) if name == SENT_INTENT => intentc_base::shorten(&self.gist(), 200).to_string(),
+            origin => origin.words().to_owned(),
+        }
+    }
+
+    /// Its first write in plain words, or else its first step.
+    pub fn gist(&self) -> String {
+        let steps = self.compiled.as_ref().map(|compiled| super::plain_words(&compiled.proposal)).unwrap_or_default();
+        let mut writes = steps.iter().filter(|step| step.effect.writes());
+        match (writes.next().or(steps.first()), writes.count()) {
+            (None, _) => self.text.trim().lines().next().unwrap_or_default().to_owned(),
+            (Some(first), 0) => first.words.clone(),
+            (Some(first), more) => format!("1 of {} writes: {}", more + 1, first.words),
+        }
+    }
+
     pub fn hash(&self) -> Hash {
         Hash::of("submission", self.version, self)
     }
@@ -164,7 +183,7 @@ impl Workspace {
         store.put(hash, "submission", VERSION, submission)?;
         Ok(store.add_submission(&SubmissionRow {
             hash,
-            origin: submission.origin.words().to_owned(),
+            origin: submission.headline(),
             intent: settled.map(|compiled| compiled.intent_hash),
             plan: settled.map(|compiled| compiled.plan_hash),
             proposal: submission.runnable().map(|compiled| compiled.proposal_hash),

@@ -56,7 +56,10 @@ const visits = {
     await see("plan", "1 read, 2 writes");
     const first = await named("heading", /^Approve/).textContent();
     await tabTo(page.getByLabel(/^reason of/));
-    await page.keyboard.type("wrong_item\n");
+    await page.keyboard.type("wrong_item");
+    await pressEnterOn(button("Approve and run"));
+    await see("unsent", "A value that you typed is not in this plan");
+    await pressEnterOn(page.getByLabel(/^reason of/));
     await see("corrected", "reviewer corrected");
     assert.notEqual(await named("heading", /^Approve/).textContent(), first);
     await pressEnterOn(button("Approve and run"));
@@ -70,7 +73,7 @@ const visits = {
     await button("Reject").click();
     await see("rejected", `Rejected by reviewer: ${markup}`);
     await named("link", "Runs").click();
-    await see("runs", "declined");
+    await see("runs", "1 of 2 writes: Refund order 4582 in full, for the reason wrong_item");
   },
 
   async questions() {

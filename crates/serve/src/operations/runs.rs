@@ -39,7 +39,7 @@ struct Listed {
     run: String,
     status: String,
     at: String,
-    /// The request's words, or where the intent came from
+    /// The request's words, the intent's file, or what a submitted intent does
     origin: String,
 }
 

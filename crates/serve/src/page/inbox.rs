@@ -1,7 +1,7 @@
 //! What waits for a person.
 
 use intentc_base::shorten;
-use intentc_engine::request::Origin;
+use intentc_engine::request::{Origin, Submission};
 use intentc_engine::requirements::Overview;
 use intentc_engine::{Result, Workspace};
 use intentc_spec::governance::ContractState;
@@ -19,7 +19,7 @@ fn row(link: String, marks: Markup, what: &str, detail: Markup) -> Markup {
     html! { li { a href=(link) { span.marks { (marks) } span.what { (shorten(what, 240)) } small { (detail) } } } }
 }
 
-fn run_row(run: &Run, at: &str) -> Option<Markup> {
+fn run_row(run: &Run, submission: &Submission, at: &str) -> Option<Markup> {
     let has_unknown = run.questions.iter().any(|question| question.kind == "unknown_outcome");
     let writes = || run.steps.iter().filter(|step| step.effect != "read");
     let marks = match run.waits_for? {
@@ -31,10 +31,10 @@ fn run_row(run: &Run, at: &str) -> Option<Markup> {
         WaitsFor::Resume => badge(if run.status == RunStatus::Waiting { RunStatus::Interrupted } else { run.status }),
         WaitsFor::Caller => return None,
     };
-    let doing = writes().chain(&run.steps).next().map_or(&run.intent, |step| &step.words);
+    let what = run.request.clone().unwrap_or_else(|| submission.gist());
     let sender = run.user.as_ref().or(run.client.as_ref());
     let detail = html! { @if let Some(sender) = sender { (sender) " · " } (time(at)) };
-    Some(row(Medium::Served.link("runs", &run.run), marks, run.request.as_ref().unwrap_or(doing), detail))
+    Some(row(Medium::Served.link("runs", &run.run), marks, &what, detail))
 }
 
 fn section(heading: &str, rows: Vec<Markup>, more: Markup) -> Markup {
@@ -73,7 +73,8 @@ pub fn view(session: &Session, asked: Asked) -> Result<Markup> {
     let mut rows = Vec::new();
     for listed in open.iter().take(PAGE) {
         let (run, state) = session.run_with_state(listed.id.as_str())?;
-        rows.extend(run_row(&run, &listed.at).filter(|_| state.record.submission.origin != Origin::Verification));
+        let submission = &state.record.submission;
+        rows.extend(run_row(&run, submission, &listed.at).filter(|_| submission.origin != Origin::Verification));
     }
     let older = html! { @if open.len() > PAGE { nav.pages { a href={ "#/inbox?before=" (open[PAGE - 1].id) } { "Older runs" } } } };
     let runs = section("Runs", rows, older);

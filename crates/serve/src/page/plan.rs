@@ -142,14 +142,14 @@ pub fn decision(run: &Run, submission: &Submission, shown: &str) -> Markup {
     html! {
         section.card.decision {
             h2 { "Approve " (hash(shown)) "?" }
-            form data-post=(to("approve")) data-quick {
+            form data-post=(to("approve")) data-quick data-as-shown {
                 input type="hidden" name="hash" value=(shown);
-                label { "Good for"
+                label { "Expires"
                     select name="expires_in" data-number data-optional {
-                        option value="" { "this one run" }
-                        option value="900" { "15 minutes" }
-                        option value="3600" { "an hour" }
-                        option value="86400" { "a day" }
+                        option value="" { "when this run ends" }
+                        option value="900" { "in 15 minutes" }
+                        option value="3600" { "in an hour" }
+                        option value="86400" { "in a day" }
                     }
                 }
                 button.primary { "Approve and run" }

@@ -14,7 +14,7 @@ fn generated_requests_get_no_server_error_and_replies_fit_the_document() {
     let model = crate::loopback::serve(move |_, _| reply.clone());
     let settings = format!("[model]\napi = 'openai'\nname = 'script'\nurl = '{model}/v1'\n");
     parcel.write("intentc.toml", settings + "[backends.shop]\nkind = 'shop'\ndatabase = 'target/shop.db'");
-    parcel.write("target/.keep", "");
+    parcel.write("target/shop.db", std::fs::read(shop.path("shop.db")).unwrap());
     parcel.write("vocabulary/shop.toml", shop.read("vocabulary/shop.toml"));
     parcel.commit();
     let server = Server::start(&parcel);

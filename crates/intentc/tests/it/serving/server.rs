@@ -36,6 +36,7 @@ impl Server {
         sandbox.command(&["serve", "--clients", file.to_str().unwrap()])
     }
 
+    #[allow(deprecated, reason = "the client needs some TLS provider, though it never uses one")]
     pub fn of(command: &mut Command) -> Server {
         let mut child = command.args(["--port", "0", "--format", "json"]).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();

@@ -20,9 +20,18 @@ function call(path, options) {
 async function refusal(response) {
   /** @type {{message: string, help?: string}[]} */
   const faults = (await response?.json().catch(() => null))?.diagnostics ?? [{ message: "The server cannot be reached." }];
-  const note = Object.assign(document.createElement("p"), { className: "note bad", role: "alert" });
-  note.textContent = faults.map(({ message, help }) => (help ? `${message}: ${help}` : message)).join("\n");
-  return note;
+  return warning(faults.map(({ message, help }) => (help ? `${message}: ${help}` : message)).join("\n"));
+}
+
+/** @param {string} textContent */
+function warning(textContent) {
+  return Object.assign(document.createElement("p"), { className: "note bad", role: "alert", textContent });
+}
+
+/** A value that was typed and not sent is on the screen, but not in the plan. */
+function hasUnsentValue() {
+  const fields = /** @type {HTMLInputElement[]} */ ([...main.querySelectorAll("[name=value]")]);
+  return fields.some((field) => field.value !== field.defaultValue);
 }
 
 /** @param {boolean} isRefresh */
@@ -83,6 +92,9 @@ async function post(form, submitter) {
   }
   const turn = latest;
   main.querySelector("[role=alert]")?.remove();
+  if ("asShown" in form.dataset && hasUnsentValue()) {
+    return form.after(warning("A value that you typed is not in this plan. Press Correct beside it, or put it back."));
+  }
   main.ariaBusy = "true";
   const response = await call(form.dataset.post ?? "", { method: "POST", body: JSON.stringify(members) }).catch(() => null);
   main.ariaBusy = "false";
