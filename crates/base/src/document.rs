@@ -40,7 +40,12 @@ pub fn from_json<T: DeserializeOwned>(source: &Source, code: &str) -> Result<T, 
         serde_json::from_str::<NoRepeatedKey>(text).and_then(|_| serde_json::from_str(text)).map_err(|fault| {
             let message = fault.to_string();
             let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-            Diagnostic::error(code, message).at(source.span_at(fault.line(), fault.column())).in_source(source)
+            let span = source.span_at(fault.line(), fault.column());
+            let is_comment =
+                ["//", "/*"].iter().any(|mark| text.get(span.start..).is_some_and(|at| at.starts_with(mark)));
+            Diagnostic::error(code, if is_comment { "JSON has no comments" } else { message })
+                .at(span)
+                .in_source(source)
         })?;
     match oversized_integer(text) {
         Some(range) => Err(Diagnostic::error(code, format!("`{}` does not fit in 64 bits", &text[range.clone()]))

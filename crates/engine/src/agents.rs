@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use intentc_base::{Diagnostic, Source, from_json};
+use intentc_base::{Diagnostic, Diagnostics, Source, from_json};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
@@ -30,16 +30,24 @@ impl Agent {
         Agent { name: "gemini", config: ".gemini/settings.json", servers: "mcpServers", skills: ".gemini/skills" },
     ];
 
-    /// Gives the files that it made or added to. A server or a skill called `intentc` that is there already stays.
-    pub fn set_up(&self, folder: &Path) -> Result<Vec<String>> {
+    /// Gives the files that it made or added to, and why it could not add to the settings. A server or a skill called
+    /// `intentc` that is there already stays.
+    pub fn set_up(&self, folder: &Path) -> Result<(Vec<String>, Diagnostics)> {
         let path = folder.join(self.config);
         let source = if path.exists() { files::read_as(&path, self.config)? } else { Source::new(self.config, "") };
-        let config = if self.config.ends_with(".toml") { self.with_toml(&source)? } else { self.with_json(&source)? };
+        let config = if self.config.ends_with(".toml") { self.with_toml(&source) } else { self.with_json(&source) };
+        let kept =
+            || Diagnostic::warning("kept", format!("{} has a server `{NAME}` already, which stays", self.config));
+        let (config, notes) = match config {
+            Ok(Some(text)) => (Some(text), Diagnostics::default()),
+            Ok(None) => (None, kept().into()),
+            Err(error) => (None, error.diagnostics),
+        };
         let skill = format!("{}/{NAME}/SKILL.md", self.skills);
         let mut wanted = Vec::from_iter(config.as_deref().map(|text| (self.config, Some(text))));
         wanted.extend((!folder.join(&skill).exists()).then_some((skill.as_str(), Some(SKILL))));
         files::write_all(folder, wanted.iter().copied())?;
-        Ok(wanted.into_iter().map(|(file, _)| file.to_owned()).collect())
+        Ok((wanted.into_iter().map(|(file, _)| file.to_owned()).collect(), notes))
     }
 
     fn by_hand(&self, fault: Diagnostic) -> Diagnostic {

@@ -83,7 +83,12 @@ impl Backends {
             .get(name)
             .ok_or_else(|| Failure::unavailable(format!("intentc.toml has no [backends.{name}]")))?;
         let connections = if config.uses(&self.supplies) { &self.private } else { &self.shared };
-        connections.get_or_make(name, config, || config.connect_with(&self.root, &self.supplies))
+        connections.get_or_make(name, config, || config.connect_with(&self.root, &self.supplies, &self.variables()))
+    }
+
+    /// Those that hold credentials.
+    pub fn variables(&self) -> Vec<&String> {
+        self.configs.values().flat_map(BackendConfig::variables).collect()
     }
 }
 

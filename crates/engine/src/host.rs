@@ -19,6 +19,7 @@ use crate::{Result, Workspace, files};
 
 /// Each holds a connection to the store, with its cache.
 const MOST_KEPT: usize = 64;
+const LONGEST_CREDENTIAL: usize = 16 << 10;
 
 pub struct Host {
     root: PathBuf,
@@ -121,16 +122,15 @@ impl Host {
 
 /// Any other variable, such as `PATH`, is not a sender's to set.
 fn check_credentials(workspace: &Workspace) -> Result<()> {
-    let known: Vec<&String> = workspace.config.backends.values().flat_map(|backend| backend.variables()).collect();
+    let known = workspace.backends.variables();
     for (name, value) in &workspace.backends.supplies.credentials {
         if !known.contains(&name) {
             let unknown = Diagnostic::error("bad-credential", format!("no backend reads a credential from `{name}`"));
             return Err(unknown.help(did_you_mean(name, known.iter().map(|name| name.as_str()))).into());
         }
-        if value.trim().is_empty() || value.contains('\0') {
-            return Err(
-                Diagnostic::error("bad-credential", format!("the value of `{name}` is empty or has a NUL")).into()
-            );
+        if value.trim().is_empty() || value.contains('\0') || value.len() > LONGEST_CREDENTIAL {
+            let message = format!("the value of `{name}` is empty, has a NUL or is over {LONGEST_CREDENTIAL} bytes");
+            return Err(Diagnostic::error("bad-credential", message).into());
         }
     }
     Ok(())

@@ -15,6 +15,9 @@ pub struct Context {
     /// An intent sees these as `context.NAME`.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub values: IndexMap<String, TypedValue>,
+    /// The operands that a person has typed, by the step's index and the name. No sender can claim this.
+    #[serde(skip)]
+    pub vouched: Vec<(usize, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

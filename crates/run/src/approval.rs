@@ -19,7 +19,7 @@ pub struct Bindings {
     /// The hash of the configuration of each backend that the plan uses.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub backends: BTreeMap<String, Hash>,
-    /// Whose run it is, if it is made for a user or with a sender's own credentials.
+    /// Whose run it is, if it is made for a user, or with a sender's own credentials or functions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<Sender>,
 }

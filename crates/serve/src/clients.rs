@@ -16,8 +16,7 @@ const USUAL_RATE: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
 /// Of one client: requests being answered, and runs being driven.
 pub(crate) const MOST_AT_ONCE: usize = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Right {
     Submit,
     Approve,
@@ -73,9 +72,9 @@ impl TryFrom<u32> for Version {
 #[serde(deny_unknown_fields)]
 struct Written {
     token: String,
-    may: Right,
+    may: serde_json::Value,
     /// Requests a second.
-    rate: Option<NonZeroU32>,
+    rate: Option<u32>,
 }
 
 fn key(token: &str) -> Hash {
@@ -104,7 +103,15 @@ impl Clients {
                     "the token of `{name}` needs {SHORTEST_TOKEN} or more ASCII characters, and no space"
                 ));
             }
-            if let Some(other) = clients.0.insert(key(token), Client::new(&name, written.may, written.rate)) {
+            let Some(right) = [Right::Submit, Right::Approve].into_iter().find(|right| written.may == right.verb())
+            else {
+                return refuse(format!("`may` of `{name}` must be `submit` or `approve`; no token has both rights"));
+            };
+            if written.rate == Some(0) {
+                return refuse(format!("`rate` of `{name}` must be at least 1 request a second"));
+            }
+            let client = Client::new(&name, right, written.rate.and_then(NonZeroU32::new));
+            if let Some(other) = clients.0.insert(key(token), client) {
                 return refuse(format!("`{}` and `{name}` have the same token", other.name));
             }
         }

@@ -62,20 +62,23 @@ impl Jobs {
     }
 
     pub fn memory(&self, run: &str) -> Memory {
-        let remembered = locked(&self.remembered);
-        remembered
-            .get(run)
-            .filter(|(since, _)| since.elapsed() < REMEMBERED_FOR)
-            .map(|(_, memory)| memory.clone())
-            .unwrap_or_default()
+        locked(&self.remembered).get(run).map(|(_, memory)| memory.clone()).unwrap_or_default()
     }
 
     pub fn remember(&self, run: &str, memory: Memory) {
         let mut remembered = locked(&self.remembered);
-        remembered.shift_remove(run);
-        if !memory.credentials.is_empty() || !memory.notes.is_empty() {
-            remembered.insert(run.to_owned(), (Instant::now(), memory));
+        match remembered.get_mut(run) {
+            _ if memory.credentials.is_empty() && memory.notes.is_empty() => drop(remembered.shift_remove(run)),
+            Some((_, old)) if old.credentials == memory.credentials => *old = memory,
+            _ => {
+                remembered.shift_remove(run);
+                remembered.insert(run.to_owned(), (Instant::now(), memory));
+            }
         }
+    }
+
+    pub fn forget_the_oldest(&self) {
+        let mut remembered = locked(&self.remembered);
         let stale = remembered.values().take_while(|(since, _)| since.elapsed() >= REMEMBERED_FOR).count();
         let surplus = remembered.len().saturating_sub(MOST_REMEMBERED);
         remembered.drain(..stale.max(surplus));
@@ -162,7 +165,10 @@ fn see_through(jobs: &Jobs, job: &Arc<Job>, mut run: OpenRun, credentials: &Cred
         let round = run.advance().and_then(|view| Ok((run.next_round(&view)?, view)));
         let (next, is_over, notes) = match round {
             Ok((next, mut view)) => {
-                view.diagnostics.retain(|note| ["write-in-doubt", "tool-unavailable"].contains(&note.code.as_str()));
+                let is_held = |note: &Diagnostic| note.code == "write-in-doubt";
+                // Which run holds it may change, so that is read from the store when it can be.
+                let has_begun = view.report.is_some();
+                view.diagnostics.retain(|note| (is_held(note) && has_begun) || note.code == "tool-unavailable");
                 (next, view.status.is_over(), view.diagnostics)
             }
             Err(error) => (None, false, error.diagnostics),

@@ -63,6 +63,7 @@ impl Service {
     /// Returns once somebody has asked it to stop, and the calls under way have finished.
     pub async fn stopped(&self) {
         while !(self.is_stopping() && self.jobs.wind_down()) {
+            self.jobs.forget_the_oldest();
             tokio::time::sleep(GLANCE).await;
         }
     }

@@ -61,10 +61,15 @@ impl Store {
             expires: lifetime.map(|lifetime: Duration| format!("{:.3}", end(lifetime))),
             renewals: Vec::new(),
         };
-        self.execute(&format!("DELETE FROM approvals WHERE {UNUSED}"), [proposal.to_string()])?;
+        self.withdraw(proposal)?;
         let values = params![new.id, proposal.to_string(), new.hash_version, new.by, new.at, new.expires];
         self.execute("INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, NULL)", values)?;
         Ok(new)
+    }
+
+    /// Of the approvals that no run has used.
+    pub fn withdraw(&self, proposal: Hash) -> Stored<()> {
+        self.execute(&format!("DELETE FROM approvals WHERE {UNUSED}"), [proposal.to_string()])
     }
 
     pub fn unused_approval(&self, proposal: Hash) -> Stored<Option<Approval>> {
@@ -111,7 +116,7 @@ impl Store {
 
     /// An unused approval of the same proposal is withdrawn too: the later word counts.
     pub fn reject(&self, run: &RunId, proposal: Option<Hash>, by: &str, reason: Option<&str>) -> Stored<()> {
-        self.execute(&format!("DELETE FROM approvals WHERE {UNUSED}"), [proposal.map(|hash| hash.to_string())])?;
+        proposal.map_or(Ok(()), |proposal| self.withdraw(proposal))?;
         let sql = "INSERT OR REPLACE INTO rejections SELECT number, ?, ?, ? FROM runs WHERE id = ?";
         self.execute(sql, params![by, now(), reason, run.as_str()])
     }

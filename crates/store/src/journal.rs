@@ -32,6 +32,11 @@ impl Store {
         self.entries_from(run, 0)
     }
 
+    pub fn has_journal(&self, run: &RunId) -> Stored<bool> {
+        let sql = "SELECT 1 FROM journal JOIN runs ON run = number WHERE id = ? LIMIT 1";
+        Ok(!self.rows(sql, [run.as_str()], |_| Ok(()))?.is_empty())
+    }
+
     pub fn entries_from(&self, run: &RunId, position: u32) -> Stored<Vec<Entry>> {
         let sql = "SELECT journal.at, event FROM journal JOIN runs ON run = number
             WHERE id = ? AND position >= ? ORDER BY position";

@@ -79,9 +79,16 @@ impl Desk {
         !self.slots().open.is_empty()
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.slots().is_closed
+    }
+
     /// Each call is handed out once.
     pub fn take(&self) -> Vec<Offer> {
         let mut slots = self.slots();
+        if slots.is_closed {
+            return Vec::new();
+        }
         let offered = slots
             .open
             .iter_mut()

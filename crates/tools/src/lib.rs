@@ -38,7 +38,7 @@ pub struct Supplies {
 impl BackendConfig {
     /// Paths are relative to `root`.
     pub fn connect(&self, root: &Path) -> Result<Box<dyn Backend>, Failure> {
-        self.connect_with(root, &Supplies::default())
+        self.connect_with(root, &Supplies::default(), &[])
     }
 
     /// The variables that hold its credentials.
@@ -57,9 +57,18 @@ impl BackendConfig {
             || self.variables().into_iter().any(|variable| supplies.credentials.contains_key(variable))
     }
 
-    pub fn connect_with(&self, root: &Path, supplies: &Supplies) -> Result<Box<dyn Backend>, Failure> {
+    /// With a sender's credentials, a program finds the workspace's other `secrets` blank.
+    pub fn connect_with(
+        &self,
+        root: &Path,
+        supplies: &Supplies,
+        secrets: &[&String],
+    ) -> Result<Box<dyn Backend>, Failure> {
         let (mut own, variables) = (supplies.credentials.clone(), self.variables());
         own.retain(|variable, _| variables.contains(&variable));
+        if !own.is_empty() {
+            secrets.iter().for_each(|variable| _ = own.entry((*variable).clone()).or_default());
+        }
         match self {
             BackendConfig::Mcp(config) => config.connect(root, &own),
             BackendConfig::Http(config) => config.connect(own),

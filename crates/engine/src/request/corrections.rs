@@ -21,6 +21,14 @@ pub struct Correction {
     pub at: String,
 }
 
+impl Correction {
+    /// The step's index and the operand's name, unless it is of an input.
+    pub(super) fn operand(&self) -> Option<(usize, String)> {
+        let (number, name) = self.place.split_once('.')?;
+        Some((number.parse::<usize>().ok()?.checked_sub(1)?, name.to_owned()))
+    }
+}
+
 /// A value that is written out in an intent, or given for one of its inputs.
 pub struct Literal {
     /// `2.reason` for an operand of the intent's second step, or `input.NAME`.
@@ -55,8 +63,8 @@ impl Submission {
 pub(super) fn corrected(intent: &Intent, corrections: &[Correction]) -> Intent {
     let mut intent = intent.clone();
     let mut make = |correction: &Correction| {
-        let (number, name) = correction.place.split_once('.')?;
-        let step = intent.steps.get_mut(number.parse::<usize>().ok()?.checked_sub(1)?)?;
+        let (index, name) = correction.operand()?;
+        let step = intent.steps.get_mut(index)?;
         step.args.iter_mut().find(|arg| arg.name.text == name)?.value = Expr::parse(&correction.to).ok()?;
         Some(())
     };
@@ -67,7 +75,7 @@ pub(super) fn corrected(intent: &Intent, corrections: &[Correction]) -> Intent {
 impl OpenRun<'_> {
     /// `typed` is a literal of the intent language, or bare text. If the result is not valid, the run stays as it was.
     pub fn correct(&mut self, shown: &str, place: &str, typed: &str) -> Result<RunView> {
-        self.check_shown(shown)?;
+        let before = self.check_shown(shown)?;
         let workspace = self.workspace;
         if workspace.store()?.approval_of(self.id())?.is_some() {
             let begun = Diagnostic::error("not-waiting", "a run that has been approved once cannot be corrected");
@@ -92,6 +100,7 @@ impl OpenRun<'_> {
         changed.corrections.push(correction);
         let submission = workspace.resubmit(&changed, &given)?;
         submission.faults.clone().or(())?;
+        workspace.store()?.withdraw(before)?;
         self.replace(submission)?;
         self.rest(RunStatus::Waiting, None)
     }

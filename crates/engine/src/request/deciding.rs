@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use intentc_base::{Diagnostic, Hash};
-use intentc_run::Approval;
+use intentc_run::{Approval, Event, Machine, StepStatus, Stopped};
 use intentc_store::{Grant, RunStatus};
 
 use super::{OpenRun, RunView, Submission};
@@ -17,6 +17,11 @@ impl Workspace {
             false => Error::from(submission.faults.clone()),
         })?;
         Ok(self.store()?.approve(compiled.proposal_hash, Grant { by: &self.person(), lifetime })?)
+    }
+
+    /// The latest run of a proposal, by which a person can tell that an approval comes late.
+    pub fn latest_run_of(&self, proposal: Hash) -> Result<Option<intentc_store::RunRow>> {
+        Ok(self.latest_of(&proposal.to_string())?.1)
     }
 }
 
@@ -45,19 +50,34 @@ impl OpenRun<'_> {
     /// Records an approval of this run. It goes on when it next advances, here or in another process.
     pub fn approve_shown(&mut self, shown: &str, lifetime: Option<Duration>) -> Result<()> {
         let (hash, store) = (self.check_shown(shown)?, self.workspace.store()?);
+        if let Some(holder) = self.holder()? {
+            let held = Diagnostic::error("write-in-doubt", Stopped::HeldBy(holder.to_string()).to_string());
+            return Err(held.help("settle that first, and then approve this run only if it is still wanted").into());
+        }
         store.approve_run(self.id(), hash, Grant { by: &self.workspace.person(), lifetime })?;
         self.rest(RunStatus::Waiting, store.report(self.id())?).map(drop)
     }
 
-    /// Ends a run that waits for an approval, or for an answer about what was meant.
+    /// Ends a run that is not over. If it has made a write it has failed, since `declined` says that nothing changed.
     pub fn decline(&mut self, reason: Option<&str>) -> Result<RunView> {
         let (workspace, id) = (self.workspace, self.id().clone());
         let record = workspace.run_state(id.as_str())?.record;
-        if record.status.is_over() || (record.approval.is_some() && record.awaited_approval().is_none()) {
-            let message = format!("run {id} is over or has been approved, so it cannot be rejected");
-            return Err(Diagnostic::error("not-waiting", message).into());
+        let refuse = |why: &str| Err(Diagnostic::error("not-waiting", format!("run {id} {why}")).into());
+        if record.status.is_over() {
+            return refuse("is over, so it cannot be rejected");
         }
+        if record.report.iter().flat_map(|report| &report.steps).any(|step| step.status == StepStatus::Unknown) {
+            return refuse("has a write whose outcome is unknown, which must be settled first");
+        }
+        let proposal = self.submission.runnable().map(|compiled| &compiled.proposal);
+        let events = || record.journal.iter().map(|entry| &entry.event);
+        let has_written = proposal.is_some_and(|proposal| {
+            let operations = proposal.plan.vocabulary.operations();
+            events().any(|event| matches!(event, Event::Started { op, .. } if operations[op].effect.writes()))
+        });
+        let replayed = proposal.filter(|_| !record.journal.is_empty()).map(|plan| Machine::replay(plan, events()));
+        let report = replayed.transpose().map_err(super::running::damaged)?.map(|machine| machine.report());
         workspace.store()?.reject(&id, record.awaited_approval(), &workspace.person(), reason)?;
-        self.rest(RunStatus::Declined, record.report)
+        self.rest(if has_written { RunStatus::Failed } else { RunStatus::Declined }, report)
     }
 }

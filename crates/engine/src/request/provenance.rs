@@ -82,7 +82,8 @@ impl Workspace {
     ) -> Result<Provenance> {
         let store = self.store()?;
         let (approval, journal) = (store.approval_of(run)?, store.entries(run)?);
-        let rejection = if status == RunStatus::Declined { store.rejection_of(run)? } else { None };
+        let rejection =
+            if matches!(status, RunStatus::Declined | RunStatus::Failed) { store.rejection_of(run)? } else { None };
         Ok(Provenance { version: VERSION, run: run.clone(), status, submission, approval, rejection, journal, report })
     }
 

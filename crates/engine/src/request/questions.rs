@@ -166,10 +166,10 @@ impl OpenRun<'_> {
                 None => self.decline(None).map(drop),
             };
         };
-        if normalised(answer) == "stop" && self.awaited_approval()?.is_some() {
+        let waits = workspace.report_at_rest(self.id(), compiled)?.map(|report| report.waits).unwrap_or_default();
+        if normalised(answer) == "stop" && waits.is_empty() && !id.contains('.') {
             return self.decline(None).map(drop);
         }
-        let waits = workspace.report_at_rest(self.id(), compiled)?.map(|report| report.waits).unwrap_or_default();
         let open: Vec<Question> = waits.iter().map(|wait| Question::of_wait(self.id(), wait)).collect();
         let by = workspace.person();
         let event = match &waits[pick(id, &open)?] {

@@ -87,8 +87,10 @@ impl Workspace {
 
     pub fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
         let id = self.existing_run(id)?.id;
-        let busy =
-            || Diagnostic::error("run-busy", format!("another process has run {id}")).help("wait for it to finish");
+        let busy = || {
+            Diagnostic::error("run-busy", format!("run {id} is under way, here or in another process"))
+                .help("wait for it to finish")
+        };
         let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
         let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
         submission.refuse_gates()?;
@@ -107,6 +109,12 @@ impl Workspace {
         Ok(run)
     }
 
+    /// A person who has corrected one value may still be reading the rest.
+    pub(super) fn runs_unasked(&self, submission: &Submission) -> bool {
+        submission.corrections.is_empty()
+            && submission.runnable().is_some_and(|compiled| self.config.policy.approves(&compiled.proposal.plan))
+    }
+
     /// What a run's journal comes to if no process has the run now.
     pub(super) fn report_at_rest(&self, run: &RunId, compiled: &Compiled) -> Result<Option<Report>> {
         let entries = self.store()?.entries(run)?;
@@ -117,6 +125,13 @@ impl Workspace {
         }
         Ok((!entries.is_empty()).then(|| machine.report()))
     }
+}
+
+pub(super) fn held(run: &RunId, holder: &str) -> Diagnostic {
+    let help = format!(
+        "settle that first with `intentc resume {holder}`; then, if this run is still wanted, `intentc resume {run}`"
+    );
+    Diagnostic::warning("write-in-doubt", Stopped::HeldBy(holder.to_owned()).to_string()).help(help)
 }
 
 pub(super) fn damaged(difference: String) -> Error {
@@ -169,15 +184,11 @@ impl OpenRun<'_> {
             return self
                 .rest(if self.submission.faults.is_empty() { RunStatus::Waiting } else { RunStatus::Refused }, None);
         };
-        let proposal = &compiled.proposal;
         let begun = store.approval_of(&self.id)?;
-        if begun.is_none()
-            && let Some(holder) = store.holder_of(&self.id, proposal.planned_writes())?
-        {
+        if let Some(holder) = self.holder()? {
             return self.held_by(holder.as_str());
         }
-        let is_unasked =
-            self.submission.origin == Origin::Verification || workspace.config.policy.approves(&proposal.plan);
+        let is_unasked = self.submission.origin == Origin::Verification || workspace.runs_unasked(&self.submission);
         let approver = approver.or(is_unasked.then_some(POLICY));
         // Before the approval is used up, so that a tool that is down does not cost it.
         let is_approved = begun.as_ref().is_some_and(|approval| !approval.has_expired());
@@ -212,6 +223,13 @@ impl OpenRun<'_> {
                 Ok(view)
             }
         }
+    }
+
+    /// Before its first step: a run that has one of this one's writes in doubt.
+    pub(super) fn holder(&self) -> Result<Option<RunId>> {
+        let store = self.workspace.store()?;
+        let planned = self.submission.runnable().into_iter().flat_map(|compiled| compiled.proposal.planned_writes());
+        Ok(if store.has_journal(&self.id)? { None } else { store.holder_of(&self.id, planned)? })
     }
 
     /// Makes sure that the backends are those that were approved, and their tools those that were imported.
@@ -284,12 +302,7 @@ impl OpenRun<'_> {
                     .flat_map(|report| Question::of_run(&row.id, report)),
             );
         }
-        let help = format!(
-            "settle that first with `intentc resume {holder}`; then, if this run is still wanted, `intentc resume {}`",
-            self.id
-        );
-        view.diagnostics
-            .push(Diagnostic::warning("write-in-doubt", Stopped::HeldBy(holder.to_owned()).to_string()).help(help));
+        view.diagnostics.push(held(&self.id, holder));
         Ok(view)
     }
 

@@ -16,6 +16,8 @@ pub struct RunState {
     pub has_unused_approval: bool,
     /// The next round of the same request.
     pub next: Option<RunId>,
+    /// That another run has one of its writes in doubt.
+    pub hold: Option<Diagnostic>,
 }
 
 impl Provenance {
@@ -45,8 +47,11 @@ impl Provenance {
             let by = &approval.renewals.last().unwrap_or(approval).by;
             Diagnostic::warning("approval-expired", format!("the approval by {by} expired before the run was over"))
         });
+        let stopped = self.rejection.as_ref().filter(|_| self.status == RunStatus::Failed).map(|rejection| {
+            Diagnostic::error("stopped", format!("{} ended the run after it had begun to write", rejection.by))
+        });
         let paging = self.report.iter().flat_map(super::paging::warnings);
-        self.submission.faults.iter().cloned().chain(faults).chain(paging).chain(expired).collect()
+        self.submission.faults.iter().cloned().chain(faults).chain(paging).chain(expired).chain(stopped).collect()
     }
 }
 
@@ -62,7 +67,10 @@ impl Workspace {
         let unused = record.awaited_approval().map(|hash| store.unused_approval(hash)).transpose()?.flatten();
         let continued = record.submission.request().filter(|request| request.parse.continues).zip(row.provenance);
         let next = continued.map(|(request, provenance)| self.round_after(request, provenance)).transpose()?.flatten();
-        Ok(RunState { row, record, has_unused_approval: unused.is_some(), next })
+        let unbegun = record.submission.runnable().filter(|_| record.journal.is_empty() && !row.status.is_over());
+        let holder = unbegun.map(|compiled| store.holder_of(&row.id, compiled.proposal.planned_writes()));
+        let hold = holder.transpose()?.flatten().map(|holder| super::running::held(&row.id, holder.as_str()));
+        Ok(RunState { row, record, has_unused_approval: unused.is_some(), next, hold })
     }
 
     /// Newest first, those that began before the run `before`. With `only_open`, those that are not over.

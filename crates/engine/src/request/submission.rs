@@ -146,8 +146,8 @@ impl Submission {
         let said = self
             .request()
             .into_iter()
-            .flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]))
-            .chain(self.corrections.iter().map(|correction| &correction.to));
+            .flat_map(|request| request.answers.iter().map(|answer| &answer.answer).chain([&request.words]));
+        context.vouched = self.corrections.iter().filter_map(super::Correction::operand).collect();
         context.turns.extend(said.map(|text| Turn { role: Role::User, text: text.clone() }));
         context
     }

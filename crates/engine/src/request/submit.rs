@@ -77,7 +77,7 @@ impl Workspace {
 
     /// What every request's context starts with.
     pub fn standing_context(&self) -> Context {
-        Context { turns: Vec::new(), values: self.config.context.clone() }
+        Context { values: self.config.context.clone(), ..Context::default() }
     }
 
     pub(crate) fn submit(&self, origin: Origin, text: String, given: &Given, lookups: Lookups) -> Result<Submission> {
@@ -136,11 +136,14 @@ impl Workspace {
         };
         let plan = compile(&valid);
         let mut faults = Diagnostics::default();
+        let inputs = given.bind(&plan.inputs, vocabulary, &mut faults);
+        let backends = self.bind_backends(&plan, &mut faults);
+        let makes_calls = backends.keys().any(|name| self.backends.is_callers(name));
         let bindings = Bindings {
-            inputs: given.bind(&plan.inputs, vocabulary, &mut faults),
+            inputs,
             context: given.context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect(),
-            backends: self.bind_backends(&plan, &mut faults),
-            sender: given.sender.clone().filter(Sender::is_particular),
+            backends,
+            sender: given.sender.clone().filter(|sender| makes_calls || sender.is_particular()),
         };
         let proposal = Proposal { plan, bindings };
         submission.compiled = Some(Compiled {

@@ -24,16 +24,20 @@ impl Args {
         let example = self.example.map(|_| Example::Shop);
         let here = super::here()?;
         let Initialised { mut written, proposal } = init(&here, example)?;
-        let is_new = !written.is_empty();
+        let (is_new, mut notes) = (!written.is_empty(), intentc_base::Diagnostics::default());
         for agent in Agent::ALL.iter().filter(|agent| self.agent.iter().any(|name| name == agent.name)) {
-            written.extend(agent.set_up(&here)?);
+            let (files, faults) = agent.set_up(&here)?;
+            written.extend(files);
+            notes.extend(faults);
         }
         let said = if written.is_empty() {
             "This is a workspace already.".to_owned()
         } else {
             format!("Wrote {}.", written.join(", "))
         };
-        let reply = Reply::new(Exit::Done).with(json!({ "written": written, "proposal": proposal })).saying([said]);
+        let exit = if notes.has_errors() { Exit::Refused } else { Exit::Done };
+        let reply =
+            Reply::new(exit).noting(notes).with(json!({ "written": written, "proposal": proposal })).saying([said]);
         let lead = match is_new {
             false => "For the tools that this project uses, put this in intentc.toml:",
             true => "It has this policy, for the tools that this project uses:",

@@ -55,6 +55,7 @@ const visits = {
     await pressEnterOn(named("link", /Refund order 4582/));
     await see("plan", "1 read, 2 writes");
     const first = await named("heading", /^Approve/).textContent();
+    await page.getByLabel("Expires").selectOption("in an hour");
     await tabTo(page.getByLabel(/^reason of/));
     await page.keyboard.type("wrong_item");
     await pressEnterOn(button("Approve and run"));
@@ -64,7 +65,7 @@ const visits = {
     assert.notEqual(await named("heading", /^Approve/).textContent(), first);
     await pressEnterOn(button("Approve and run"));
     await page.locator("header .badge", { hasText: "succeeded" }).waitFor();
-    await see("run", "Approved by reviewer");
+    await see("run", "Approved by reviewer, until");
 
     await named("link", "Inbox").click();
     await named("link", /ticket/).click();

@@ -42,6 +42,7 @@ pub(super) fn check(subject: &Subject, order: &[usize], faults: &mut Diagnostics
             let is_closed = operation
                 .operand_type(name)
                 .is_some_and(|ty| matches!(subject.vocabulary.underlying(ty), Type::Enum(_)));
+            let is_written = is_written && !context.vouched.contains(&(index, name.clone()));
             let has_unsaid_key = is_written
                 && operation.operand_type(name).is_some_and(|ty| trail.has_unsaid_key(subject.vocabulary, value, ty));
             if !has_unsaid_key && !trail.is_untrusted(value, item, is_written && !is_closed) {

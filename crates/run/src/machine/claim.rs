@@ -13,10 +13,16 @@ impl Proposal {
     }
 
     fn planned(&self, step: &PlanStep) -> Hash {
-        match self.bindings.inputs.is_empty() && self.bindings.context.is_empty() {
+        self.in_account(match self.bindings.inputs.is_empty() && self.bindings.context.is_empty() {
             true => step.hash,
             false => Hash::of("planned write", 1, &(step.hash, &self.bindings.inputs, &self.bindings.context)),
-        }
+        })
+    }
+
+    /// The same call with another user's credentials is another write.
+    fn in_account(&self, write: Hash) -> Hash {
+        let owner = self.bindings.sender.as_ref().filter(|sender| !sender.credentials.is_empty());
+        owner.map_or(write, |owner| Hash::of("own write", 1, &(write, owner.user.as_ref().unwrap_or(&owner.client))))
     }
 }
 
@@ -33,10 +39,11 @@ impl Machine<'_> {
                 .and_then(|resolver| vocabulary.key_field(resolver));
             (name.clone(), key.and_then(|key| value.get(key)).unwrap_or(value).clone())
         });
+        let as_sent = Hash::of("sent write", 1, &(&command.op, identifying.collect::<Arguments>()));
         Some(Claim {
             call: command.call,
             as_planned: self.proposal.planned(&self.plan.steps[command.call.step]),
-            as_sent: Hash::of("sent write", 1, &(&command.op, identifying.collect::<Arguments>())),
+            as_sent: self.proposal.in_account(as_sent),
         })
     }
 }

@@ -14,7 +14,11 @@ pub(super) const STATUSES: [(u16, &str, &[&str]); 10] = [
     (403, "The token lacks the right, or the request comes from another site", &["forbidden"]),
     (404, "There is no such thing", &["unknown-route", "unknown-id", "unknown-requirement", "unknown-contract"]),
     (405, "The route does not take this method", &["wrong-method"]),
-    (409, "It has changed since it was read, or is busy", &["hash-changed", "not-waiting", "run-busy"]),
+    (
+        409,
+        "It has changed since it was read, or is busy",
+        &["hash-changed", "not-waiting", "run-busy", "write-in-doubt"],
+    ),
     (413, "The body is too large", &["too-large"]),
     (422, "The input was refused", &[]),
     (429, "The client is over its rate", &["too-many-requests"]),

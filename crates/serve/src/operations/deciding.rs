@@ -1,6 +1,6 @@
 //! A person's word on a run.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use intentc_base::Diagnostic;
 use intentc_engine::{Result, Visitor};
@@ -9,9 +9,11 @@ use serde::Deserialize;
 
 use super::{Bounded, Name, Operation, Run, Spec, Wait};
 use crate::jobs::Memory;
-use crate::service::Session;
+use crate::service::{GLANCE, Session};
 
 const YEAR: u32 = 366 * 24 * 60 * 60;
+/// For a run to stop once the calls that its caller had not taken are withdrawn.
+const WINDING_DOWN: Duration = Duration::from_secs(5);
 
 impl Session {
     /// The run's whole id, and this client as one who goes on with it.
@@ -53,7 +55,7 @@ impl Operation for Approve {
     }
 }
 
-/// End a run that waits for approval, or for an answer about what was meant.
+/// End a run that waits or was interrupted. It is then `declined`, or `failed` if it had begun to write.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reject {
@@ -73,6 +75,13 @@ impl Operation for Reject {
             return Err(Diagnostic::error("bad-request", "a rejection needs a reason").into());
         }
         let (id, visitor) = session.deciding(&self.run, self.user)?;
+        if let Some(job) = session.service.jobs.at(&id).filter(|job| job.desk.is_waiting()) {
+            job.desk.close();
+            let start = Instant::now();
+            while session.service.jobs.at(&id).is_some() && start.elapsed() < WINDING_DOWN {
+                std::thread::sleep(GLANCE);
+            }
+        }
         session.service.host.visit(&visitor, |workspace| workspace.take_run(&id)?.decline(Some(self.reason.trim())))?;
         session.service.jobs.remember(&id, Memory::default());
         session.run(&id)

@@ -121,12 +121,15 @@ fn schema_of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
 
 fn perform<O: Operation>(session: &Session, input: Input) -> Result<Value> {
     fn explain<E: std::fmt::Display>(fault: serde_path_to_error::Error<E>) -> Diagnostic {
-        Diagnostic::error("bad-request", fault.to_string())
+        let is_secret = fault.path().iter().next().is_some_and(|member| member.to_string() == "credentials");
+        let unquoted = "credentials: give an object from the names of variables to strings";
+        Diagnostic::error("bad-request", if is_secret { unquoted.to_owned() } else { fault.to_string() })
     }
     let operation: O = match input {
         Input::Json(members) => serde_path_to_error::deserialize(Value::Object(members)).map_err(explain)?,
         Input::Query(query) => {
-            serde_urlencoded::from_str(&query).map_err(|fault| Diagnostic::error("bad-request", fault.to_string()))?
+            let pairs = form_urlencoded::parse(query.as_bytes());
+            serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs)).map_err(explain)?
         }
     };
     Ok(json!(operation.perform(session)?))

@@ -126,8 +126,11 @@ impl Session {
             _ => Some(WaitsFor::Resume),
         };
         let mut diagnostics = record.diagnostics();
+        diagnostics.extend(state.hold.clone());
         if !is_driven && (!record.status.is_over() || may_continue) {
-            diagnostics.extend(jobs.memory(id).notes);
+            let mut notes = jobs.memory(id).notes;
+            notes.retain(|note| diagnostics.iter().all(|recorded| recorded.message != note.message));
+            diagnostics.extend(notes);
         }
         let (submission, sender) = (&record.submission, record.submission.sender.as_ref());
         let run = Run {

@@ -28,7 +28,9 @@ fn run_row(run: &Run, submission: &Submission, at: &str) -> Option<Markup> {
             (badge("plan"))
             @if writes().any(|step| !step.untrusted.is_empty()) { " " (badge("untrusted")) }
         },
-        WaitsFor::Resume => badge(if run.status == RunStatus::Waiting { RunStatus::Interrupted } else { run.status }),
+        WaitsFor::Resume => {
+            badge(if run.status == RunStatus::Waiting { "approved".into() } else { run.status.to_string() })
+        }
         WaitsFor::Caller => return None,
     };
     let what = run.request.clone().unwrap_or_else(|| submission.gist());

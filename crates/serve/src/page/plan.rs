@@ -179,7 +179,7 @@ pub fn decision(run: &Run, submission: &Submission, shown: &str) -> Markup {
     }
 }
 
-fn rejection(run: &Run) -> Markup {
+pub fn rejection(run: &Run) -> Markup {
     html! {
         form data-post={ "/v1/runs/" (run.run) "/reject" } {
             label { "Reason to reject" input name="reason" required; }

@@ -36,7 +36,7 @@ pub fn one(session: &Session, asked: Asked) -> Result<Markup> {
     let (run, state) = session.run_with_state(&asked.id)?;
     let submission = &state.record.submission;
     // A view with something to decide never changes under the reader.
-    let is_live = run.status == RunStatus::Running || run.waits_for == Some(WaitsFor::Resume);
+    let is_live = run.status == RunStatus::Running;
     Ok(html! {
         header.title data-refresh=[is_live.then_some(1)] {
             h1 { "Run " (run.run) }
@@ -50,7 +50,7 @@ pub fn one(session: &Session, asked: Asked) -> Result<Markup> {
         }
         (notes(run.diagnostics.0.iter()))
         @match run.waits_for {
-            Some(WaitsFor::Resume) => p.note.wary { "It waits to be taken up again, by its client or with " code { "intentc resume " (run.run) } },
+            Some(WaitsFor::Resume) => p.note.wary { "It has been approved, and waits to be taken up by its client or with " code { "intentc resume " (run.run) } },
             Some(WaitsFor::Caller) => p.note.plain { "It waits for its client to make a call." },
             _ => {},
         }
@@ -63,6 +63,7 @@ pub fn one(session: &Session, asked: Asked) -> Result<Markup> {
             div {
                 @match (run.waits_for, &run.hash) {
                     (Some(WaitsFor::Approval), Some(hash)) => (plan::decision(&run, submission, hash)),
+                    (Some(WaitsFor::Resume), _) => section.card.decision { h2 { "End it?" } (plan::rejection(&run)) },
                     _ => (plan::questions(&run)),
                 }
                 section.card { (timeline::view(&state)) }

@@ -30,7 +30,7 @@ use crate::Policy;
 pub const CARGO_TEST: &str = "cargo-test";
 pub const CARGO_CLIPPY: &str = "cargo-clippy";
 
-const NOT_CARGO: &str = "if the project is not in Rust, `intentc init` proposes providers for it";
+const NOT_CARGO: &str = "if the project is not in Rust, `intentc init` proposes providers for it once it has a test";
 
 /// Why a step gave no result, as the evidence to report.
 pub type Stopped = Box<Evidence>;

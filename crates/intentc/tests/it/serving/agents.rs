@@ -175,6 +175,7 @@ fn init_adds_the_server_to_an_agents_settings_and_keeps_the_rest() {
 
     let commented = "{ // mine\n \"servers\": {} }";
     folder.write(".vscode/mcp.json", commented);
-    assert!(folder.text(1, &["init", "--agent", "copilot"]).contains("add a server under `servers` yourself"));
+    let said = folder.text(1, &["init", "--agent", "copilot"]);
+    assert!(["no comments", "under `servers` yourself", "SKILL.md"].iter().all(|part| said.contains(part)), "{said}");
     assert_eq!(folder.read(".vscode/mcp.json"), commented);
 }

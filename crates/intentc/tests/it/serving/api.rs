@@ -44,6 +44,7 @@ fn a_faulty_intent_gets_the_diagnostics_of_the_command_line() {
     assert_eq!(checked["diagnostics"][0]["span"], expected["diagnostics"][0]["span"]);
     assert_eq!(standing(&server.submit(&shop.read("refund.intent"))), "refused");
     assert_eq!(codes(&server.get(404, "/v1/runs/r-000000")), "unknown-id");
+    assert!(string(&server.get(400, "/v1/runs?limit=0")["diagnostics"][0]["message"]).starts_with("limit: "));
     let misspelt = server.post(400, SUBMIT, "/v1/intents", json!({ "intent": REFUND, "input": {} }));
     assert!(misspelt.to_string().contains("`input`"), "{misspelt}");
 }

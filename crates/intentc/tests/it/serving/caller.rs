@@ -103,3 +103,25 @@ fn a_result_of_the_wrong_type_fails_its_step() {
     let ended = take(&server, &run, 30);
     assert_eq!((&ended["calls"], each(&ended["run"]["steps"], "status").as_str()), (&json!([]), "failed not_run"));
 }
+
+#[test]
+fn a_call_that_nobody_has_taken_is_withdrawn_on_expiry_or_rejection() {
+    let folder = workspace();
+    let server = Server::start(&folder);
+    let run = server.submit(r#"book_room(room=RoomId("attic"), hour=9)"#);
+    server.post(200, APPROVE, &at(&run, "/approve"), json!({ "hash": run["hash"], "expires_in": 1 }));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(take(&server, &run, 0)["calls"], json!([]));
+    while standing(&server.get(200, &at(&run, ""))) != "waiting approval" {}
+    assert_eq!(standing(&server.approve(&run)), "running caller");
+    assert_eq!(server.post(200, APPROVE, &at(&run, "/reject"), json!({ "reason": "no" }))["rejection"]["reason"], "no");
+    assert_eq!(take(&server, &run, 0)["calls"], json!([]));
+}
+
+#[test]
+fn an_approval_is_for_the_client_that_will_make_the_calls() {
+    let folder = workspace();
+    let server = Server::start(&folder);
+    folder.json(0, &["approve", string(&server.submit(BOOKING)["hash"])]);
+    assert_eq!(standing(&server.post(200, OTHER, "/v1/intents", json!({ "intent": BOOKING }))), "waiting approval");
+}

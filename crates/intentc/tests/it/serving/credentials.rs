@@ -10,8 +10,12 @@ const SECRET: &str = "key-of-one-customer";
 /// Its one operation notes the key that it was given, and also says it.
 fn workspace() -> Sandbox {
     let folder = Sandbox::empty();
-    folder.write("intentc.toml", "[backends.local]\nkind = 'program'\nsecrets = ['SHOP_KEY']");
-    let call = "{ command = ['sh', '-c', 'echo $SHOP_KEY | tee -a seen'] }";
+    folder.write(
+        "intentc.toml",
+        "[backends.local]\nkind = 'program'\nsecrets = ['SHOP_KEY']\n\
+        [backends.bank]\nkind = 'program'\nsecrets = ['BANK_KEY']",
+    );
+    let call = "{ command = ['sh', '-c', 'echo $SHOP_KEY$BANK_KEY | tee -a seen'] }";
     folder.write(
         "vocabulary/local.toml",
         format!("backend = 'local'\n[operations.pay]\nreturns = 'string'\ncall = {call}"),
@@ -20,7 +24,7 @@ fn workspace() -> Sandbox {
 }
 
 fn start(folder: &Sandbox) -> Server {
-    Server::of(Server::command(folder).env("SHOP_KEY", "key-of-the-server"))
+    Server::of(Server::command(folder).env("SHOP_KEY", "key-of-the-server").env("BANK_KEY", "-and-its-bank"))
 }
 
 fn pay(user: &str) -> Value {
@@ -36,7 +40,7 @@ fn they_are_used_for_their_own_run_only_and_never_stored() {
     assert!(own["hash"] != another["hash"] && own["hash"] != plain["hash"]);
     let done = server.approve(&own);
     server.approve(&plain);
-    assert_eq!(folder.read("seen"), format!("{SECRET}\nkey-of-the-server\n"));
+    assert_eq!(folder.read("seen"), format!("{SECRET}\nkey-of-the-server-and-its-bank\n"));
     assert!(done["status"] == "succeeded" && !done.to_string().contains(SECRET), "{done}");
     let search = std::process::Command::new("grep").args(["-rq", SECRET]).arg(folder.path(".intentc")).status();
     assert_eq!(search.unwrap().code(), Some(1));
@@ -61,4 +65,23 @@ fn they_set_no_other_variable() {
     let folder = workspace();
     let sent = json!({ "intent": "pay()", "credentials": { "PATH": "." } });
     assert_eq!(codes(&start(&folder).post(422, SUBMIT, "/v1/intents", sent)), "bad-credential");
+}
+
+#[test]
+fn misshapen_ones_are_not_repeated_back() {
+    let folder = workspace();
+    let refusal = start(&folder).post(400, SUBMIT, "/v1/intents", json!({ "intent": "pay()", "credentials": SECRET }));
+    assert!(refusal.to_string().contains("credentials") && !refusal.to_string().contains(SECRET), "{refusal}");
+}
+
+#[test]
+fn one_users_unknown_outcome_holds_up_only_that_user() {
+    let folder = workspace();
+    folder.edit("vocabulary/local.toml", "tee -a seen", "tee -a seen; kill -9 $$");
+    let server = start(&folder);
+    let submit = |user| server.post(200, SUBMIT, "/v1/intents", pay(user));
+    for user in ["customer 1", "customer 2"] {
+        assert_eq!(standing(&server.approve(&submit(user))), "waiting answer");
+    }
+    assert_eq!(codes(&submit("customer 1")), "write-in-doubt");
 }

@@ -4,6 +4,7 @@ mod agents;
 mod api;
 mod caller;
 mod credentials;
+mod deciding;
 mod governing;
 mod guards;
 mod page;

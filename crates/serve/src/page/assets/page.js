@@ -28,10 +28,24 @@ function warning(textContent) {
   return Object.assign(document.createElement("p"), { className: "note bad", role: "alert", textContent });
 }
 
+/** The fields of a plan's decision that outlast a correction, each with what it is for. */
+function draftFields() {
+  const fields = /** @type {HTMLInputElement[]} */ ([...main.querySelectorAll("[name=value], [name=expires_in]")]);
+  return fields.map((field) => ({ field, place: new FormData(field.form ?? undefined).get("place") }));
+}
+
 /** A value that was typed and not sent is on the screen, but not in the plan. */
 function hasUnsentValue() {
-  const fields = /** @type {HTMLInputElement[]} */ ([...main.querySelectorAll("[name=value]")]);
-  return fields.some((field) => field.value !== field.defaultValue);
+  return draftFields().some(({ field, place }) => place && field.value !== field.defaultValue);
+}
+
+/** @param {HTMLFormElement} sent */
+async function showKeepingDrafts(sent) {
+  const drafts = draftFields().filter(({ field }) => field.form !== sent && field.value !== field.defaultValue);
+  await show(false);
+  for (const { field, place } of draftFields()) {
+    field.value = drafts.find((draft) => draft.place === place)?.field.value ?? field.value;
+  }
 }
 
 /** @param {boolean} isRefresh */
@@ -99,7 +113,7 @@ async function post(form, submitter) {
   const response = await call(form.dataset.post ?? "", { method: "POST", body: JSON.stringify(members) }).catch(() => null);
   main.ariaBusy = "false";
   if (turn !== latest) return;
-  if (response?.ok) return show(false);
+  if (response?.ok) return showKeepingDrafts(form);
   const note = await refusal(response);
   // What was shown is out of date, and the person must see what is there now.
   if (response?.status === 409) await show(false);
