@@ -26,11 +26,12 @@ def run(folder: Path, *command: str) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def intentc() -> str:
+def intentc(features: str = "") -> str:
     """The binary that INTENTC names, or else a release build."""
     if named := os.environ.get("INTENTC"):
         return named
-    subprocess.run(["cargo", "build", "--release", "--locked", "--package", "intentc"], cwd=ROOT, check=True)
+    build = ["cargo", "build", "--release", "--locked", "--package", "intentc", "--features", features]
+    subprocess.run(build, cwd=ROOT, check=True)
     return str(ROOT / "target/release/intentc")
 
 

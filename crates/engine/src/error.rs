@@ -3,16 +3,18 @@
 use intentc_base::{Diagnostic, Diagnostics};
 use intentc_parse::{ModelError, ParseError};
 use intentc_store::StoreError;
+use serde::{Deserialize, Serialize};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     pub kind: ErrorKind,
     pub diagnostics: Diagnostics,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
     /// The input was refused.
     Refused,

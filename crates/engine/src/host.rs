@@ -15,6 +15,7 @@ use intentc_tools::Supplies;
 use crate::backends::Connections;
 use crate::config::{self, Config};
 use crate::embedded::SharedModel;
+use crate::request::remote::Remote;
 use crate::{Result, Workspace, files};
 
 /// Each holds a connection to the store, with its cache.
@@ -26,6 +27,7 @@ pub struct Host {
     model: Arc<SharedModel>,
     connections: Arc<Connections>,
     own: Option<(Vec<Source>, Arc<dyn Backend>)>,
+    remote: Remote,
     idle: Mutex<Vec<Kept>>,
     interrupt: Arc<AtomicBool>,
 }
@@ -50,7 +52,11 @@ struct Kept {
 
 impl Host {
     pub fn of(workspace: &Workspace) -> Host {
-        Host { interrupt: workspace.interrupt.clone(), ..Host::new(&workspace.root, None) }
+        Host {
+            interrupt: workspace.interrupt.clone(),
+            remote: workspace.remote.borrow().clone(),
+            ..Host::new(&workspace.root, None)
+        }
     }
 
     /// For a program with operations of its own. Its folder needs no `intentc.toml`.
@@ -59,8 +65,8 @@ impl Host {
     }
 
     fn new(root: &Path, own: Option<(Vec<Source>, Arc<dyn Backend>)>) -> Host {
-        let (model, connections, idle, interrupt) = Default::default();
-        Host { root: root.to_owned(), model, connections, own, idle, interrupt }
+        let (model, connections, remote, idle, interrupt) = Default::default();
+        Host { root: root.to_owned(), model, connections, own, remote, idle, interrupt }
     }
 
     /// Once this is set, no run begins a further call.
@@ -77,6 +83,7 @@ impl Host {
         (workspace.vocabulary, workspace.store) = (kept.vocabulary, kept.store);
         (workspace.model, workspace.interrupt) = (self.model.clone(), self.interrupt.clone());
         (workspace.backends.shared, workspace.backends.supplies) = (self.connections.clone(), visitor.supplies.clone());
+        workspace.set_remote(self.remote.clone());
         if let Some((vocabulary, backend)) = self.own.clone() {
             (workspace.own_vocabulary, workspace.backends.own) = (vocabulary, Some(backend));
         }
@@ -133,5 +140,5 @@ fn check_credentials(workspace: &Workspace) -> Result<()> {
             return Err(Diagnostic::error("bad-credential", message).into());
         }
     }
-    Ok(())
+    workspace.refuse_credentials()
 }

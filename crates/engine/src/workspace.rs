@@ -1,6 +1,6 @@
 //! A folder with `intentc.toml` at its root. Its parts are opened when they are first needed.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -14,6 +14,7 @@ use intentc_verify::tree::Repository;
 use crate::backends::Backends;
 use crate::config::{self, Config};
 use crate::embedded::SharedModel;
+use crate::request::remote::Remote;
 use crate::{Parser, Result, files};
 
 pub struct Workspace {
@@ -23,6 +24,7 @@ pub struct Workspace {
     pub(crate) config: Config,
     pub(crate) backends: Backends,
     pub(crate) model: Arc<SharedModel>,
+    pub(crate) remote: RefCell<Remote>,
     /// Who is asking, if that is not whoever runs this process.
     pub(crate) sender: Option<Sender>,
     /// Vocabularies that the program brings, beside the files.
@@ -58,6 +60,7 @@ impl Workspace {
             backends: Backends::new(root, &config.backends),
             config,
             model: Arc::default(),
+            remote: RefCell::default(),
             sender: None,
             own_vocabulary: Vec::new(),
             vocabulary: OnceCell::new(),

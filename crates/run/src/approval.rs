@@ -1,10 +1,14 @@
 //! An approval names a hash, and only an approval makes something that the runtime takes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use intentc_base::Hash;
 use intentc_ir::{Arguments, Plan};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use crate::CallId;
 
 pub const PROPOSAL_VERSION: u32 = 1;
 
@@ -83,9 +87,33 @@ pub struct Approved<'a> {
 }
 
 impl Approval {
+    /// Itself, or its last renewal.
+    pub fn latest(&self) -> &Approval {
+        self.renewals.last().unwrap_or(self)
+    }
+
     pub fn has_expired(&self) -> bool {
-        let is_past = |time: &String| !time.parse().is_ok_and(|time: jiff::Timestamp| time > jiff::Timestamp::now());
-        self.renewals.last().unwrap_or(self).expires.as_ref().is_some_and(is_past)
+        self.has_expired_at(Timestamp::now())
+    }
+
+    pub fn has_expired_at(&self, now: Timestamp) -> bool {
+        self.latest().expires.as_ref().is_some_and(|end| !end.parse().is_ok_and(|end: Timestamp| end > now))
+    }
+
+    /// The same, but expiring no later than `lifetime` after it was given or last renewed.
+    pub fn within(mut self, lifetime: Duration) -> Approval {
+        let latest = if self.renewals.is_empty() { &mut self } else { self.renewals.last_mut().expect("there is one") };
+        let given: Timestamp = latest.at.parse().unwrap_or(Timestamp::UNIX_EPOCH);
+        let end = given.checked_add(lifetime).unwrap_or(Timestamp::MAX);
+        if !latest.has_expired_at(end) {
+            latest.expires = Some(format!("{end:.3}"));
+        }
+        self
+    }
+
+    /// The idempotency key of one call of its run.
+    pub fn key_of(&self, call: CallId) -> String {
+        format!("{}-{call}", self.id)
     }
 
     /// `None` if this approval is for anything but exactly `proposal`.

@@ -1,8 +1,13 @@
 //! How operations reach the systems that carry them out.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
 use intentc_ir::{Arguments, Operation};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::Outcome;
 
 /// Carries out operations. Independent reads call it from several threads at once.
 pub trait Backend: Send + Sync {
@@ -22,6 +27,16 @@ pub struct Call<'a> {
     pub args: &'a Arguments,
     /// The same for every attempt at this call, and different for every other call.
     pub idempotency_key: &'a str,
+}
+
+impl Call<'_> {
+    /// Also gives the microseconds that it took.
+    pub fn make(&self, backend: &dyn Backend) -> (Outcome, u64) {
+        let start = Instant::now();
+        let made = catch_unwind(AssertUnwindSafe(|| backend.call(self)));
+        let made = made.unwrap_or_else(|_| Err(Failure::unknown("the backend panicked")));
+        (made.map_or_else(Outcome::Failure, Outcome::Result), start.elapsed().as_micros() as u64)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]

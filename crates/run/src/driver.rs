@@ -28,11 +28,7 @@ pub fn drive(
 ) -> Result<Report, Stopped> {
     let machine = Machine::replay(approved.proposal, history).map_err(Stopped::Mismatch)?;
     let mut driver = Driver { machine, journal, batch: Batch::default(), held_by: None };
-    // A choice must be known before the step starts again, and an outcome is unknown only once the run has resumed.
-    let (choices, settlements): (Vec<_>, Vec<_>) =
-        news.into_iter().partition(|event| matches!(event, Event::Chosen { .. }));
-    let resumed = (!history.is_empty() || !choices.is_empty()).then_some(Event::Resumed);
-    choices.into_iter().chain(resumed).chain(settlements).try_for_each(|event| driver.take(event))?;
+    opening(!history.is_empty(), news).try_for_each(|event| driver.take(event))?;
     std::thread::scope(|scope| {
         let mut workers = Workers::new(scope, approved, backend);
         loop {
@@ -50,6 +46,15 @@ pub fn drive(
     })
 }
 
+/// The events with which a run is taken up. A choice must be known before its step starts again, and an outcome is
+/// unknown only once the run has resumed.
+pub fn opening(has_begun: bool, news: Vec<Event>) -> impl Iterator<Item = Event> {
+    let (choices, settlements): (Vec<_>, Vec<_>) =
+        news.into_iter().partition(|event| matches!(event, Event::Chosen { .. }));
+    let resumed = (has_begun || !choices.is_empty()).then_some(Event::Resumed);
+    choices.into_iter().chain(resumed).chain(settlements)
+}
+
 struct Driver<'a> {
     machine: Machine<'a>,
     journal: &'a mut dyn Journal,
@@ -61,11 +66,7 @@ struct Driver<'a> {
 impl Driver<'_> {
     fn take(&mut self, event: Event) -> Result<(), Stopped> {
         self.machine.apply(&event).map_err(Stopped::Mismatch)?;
-        if let Event::Finished { call, .. } | Event::Settled { call, .. } = &event
-            && self.machine.is_known_write(*call)
-        {
-            self.batch.closes.push(*call);
-        }
+        self.batch.closes.extend(self.machine.closed_by(&event));
         self.batch.events.push(event);
         Ok(())
     }
@@ -77,7 +78,7 @@ impl Driver<'_> {
             && self.held_by.is_none()
             && let Some(command) = self.machine.next().cloned()
         {
-            let started = Event::Started { call: command.call, op: command.op.clone(), args: command.args.clone() };
+            let started = command.started();
             self.batch.opens = self.machine.claim(&command);
             self.batch.events.push(started.clone());
             if self.batch.opens.is_some()

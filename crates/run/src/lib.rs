@@ -6,14 +6,16 @@ mod backend;
 mod driver;
 mod event;
 mod journal;
+mod ledger;
 mod machine;
 mod report;
 mod workers;
 
 pub use approval::{Approval, Approved, Bindings, PROPOSAL_VERSION, Proposal, Sender};
 pub use backend::{Backend, Call, Failure, FailureKind};
-pub use driver::{Stopped, drive};
+pub use driver::{Stopped, drive, opening};
 pub use event::{CallId, Event, Outcome, Settlement};
 pub use journal::{Batch, Claim, Journal, JournalError, Recorded};
-pub use machine::{Command, Machine};
+pub use ledger::Ledger;
+pub use machine::{Command, MOST_SIDE_BY_SIDE, Machine};
 pub use report::{Fault, Judgement, Progress, Report, StepReport, StepStatus, Wait};

@@ -1,15 +1,10 @@
 //! The threads that make calls side by side.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::Scope;
-use std::time::{Duration, Instant};
 
-use crate::{Approved, Backend, Call, Command, Event, Failure, Outcome};
-
-const MAX_SIDE_BY_SIDE: usize = 16;
-const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
+use crate::{Approved, Backend, Call, Command, Event, MOST_SIDE_BY_SIDE};
 
 pub(crate) struct Workers<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
@@ -36,7 +31,7 @@ impl<'scope, 'env> Workers<'scope, 'env> {
     }
 
     pub fn room(&self) -> usize {
-        MAX_SIDE_BY_SIDE - self.busy
+        MOST_SIDE_BY_SIDE - self.busy
     }
 
     /// Starts `commands` and waits for at least one call to finish. Gives nothing once all calls have.
@@ -64,18 +59,11 @@ impl<'scope, 'env> Workers<'scope, 'env> {
     }
 }
 
-fn make(approved: &Approved, backend: &dyn Backend, Command { call, op, args, failures }: &Command) -> Event {
-    if *failures > 0 {
-        std::thread::sleep(FIRST_BACK_OFF * 2u32.pow(failures - 1));
-    }
+fn make(approved: &Approved, backend: &dyn Backend, command: &Command) -> Event {
+    std::thread::sleep(command.back_off());
+    let Command { call, op, args, .. } = command;
     let operation = &*approved.proposal.plan.vocabulary.on_the_wire(op);
-    let idempotency_key = &format!("{}-{call}", approved.approval.id);
-    let start = Instant::now();
-    let outcome = match catch_unwind(AssertUnwindSafe(|| backend.call(&Call { op, operation, args, idempotency_key })))
-    {
-        Ok(Ok(result)) => Outcome::Result(result),
-        Ok(Err(failure)) => Outcome::Failure(failure),
-        Err(_) => Outcome::Failure(Failure::unknown("the backend panicked")),
-    };
-    Event::Finished { call: *call, outcome, micros: start.elapsed().as_micros() as u64 }
+    let (outcome, micros) =
+        Call { op, operation, args, idempotency_key: &approved.approval.key_of(*call) }.make(backend);
+    Event::Finished { call: *call, outcome, micros }
 }

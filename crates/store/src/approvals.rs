@@ -117,8 +117,7 @@ impl Store {
     /// An unused approval of the same proposal is withdrawn too: the later word counts.
     pub fn reject(&self, run: &RunId, proposal: Option<Hash>, by: &str, reason: Option<&str>) -> Stored<()> {
         proposal.map_or(Ok(()), |proposal| self.withdraw(proposal))?;
-        let sql = "INSERT OR REPLACE INTO rejections SELECT number, ?, ?, ? FROM runs WHERE id = ?";
-        self.execute(sql, params![by, now(), reason, run.as_str()])
+        self.keep_rejection(run, &Rejection { by: by.to_owned(), at: now(), reason: reason.map(str::to_owned) })
     }
 
     pub fn rejection_of(&self, run: &RunId) -> Stored<Option<Rejection>> {

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use intentc_base::Hash;
-use intentc_run::{Batch, Event, Journal, JournalError, Recorded};
+use intentc_run::{Batch, Claim, Event, Journal, JournalError, Recorded};
 use rusqlite::{Transaction, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 
-use crate::{RunId, RunLock, Store, Stored, Syncing, now, parsed};
+use crate::{RunId, RunLock, Store, Stored, now, parsed};
 
 /// How long a run waits for a living one to finish the same write.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -52,6 +52,11 @@ impl Store {
         Ok(RunJournal { store: self, run, length })
     }
 
+    pub(crate) fn open_write(&self, run: i64, Claim { call, as_planned, as_sent }: &Claim) -> Stored<()> {
+        let values = params![run, call.to_string(), as_planned.to_string(), as_sent.to_string()];
+        self.execute("INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?)", values)
+    }
+
     /// A run, other than `run` and not under way, that does not know the outcome of one of the `planned` writes.
     pub fn holder_of(&self, run: &RunId, planned: impl Iterator<Item = Hash>) -> Stored<Option<RunId>> {
         let sql = "SELECT id, as_planned FROM open_writes JOIN runs ON run = number WHERE id != ?";
@@ -83,8 +88,7 @@ impl RunJournal<'_> {
             if let Some(holder) = self.store.rows(sql, params![as_sent, self.run], |row| row.get(0).map(RunId))?.pop() {
                 return Ok(Some(holder));
             }
-            let values = params![self.run, claim.call.to_string(), claim.as_planned.to_string(), as_sent];
-            connection.prepare_cached("INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?)")?.execute(values)?;
+            self.store.open_write(self.run, claim)?;
         }
         let at = now();
         for (position, event) in (self.length..).zip(&batch.events) {
@@ -97,13 +101,8 @@ impl RunJournal<'_> {
     }
 
     fn append_synced(&mut self, batch: &Batch) -> Stored<Option<RunId>> {
-        if self.store.syncing == Syncing::Off || !batch.must_sync() {
-            return self.append(batch);
-        }
-        self.store.connection.pragma_update(None, "synchronous", "full")?;
-        let holder = self.append(batch);
-        self.store.connection.pragma_update(None, "synchronous", "normal")?;
-        holder
+        let store = self.store;
+        if batch.must_sync() { store.synced(|| self.append(batch)) } else { self.append(batch) }
     }
 }
 

@@ -7,6 +7,7 @@ mod journal;
 mod keys;
 mod lock;
 mod objects;
+mod places;
 mod runs;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub use journal::{Entry, RunJournal};
 pub use keys::SubmissionKey;
 pub use lock::RunLock;
 pub use objects::SubmissionRow;
+pub use places::{Custody, Place};
 pub use runs::{RunId, RunRow, RunStatus};
 
 const SCHEMAS: [&str; 4] = [
@@ -90,6 +92,17 @@ impl Store {
     /// SQLite's own verdict on the file: `ok`, or what is wrong.
     pub fn integrity(&self) -> Stored<String> {
         Ok(self.connection.pragma_query_value(None, "quick_check", |row| row.get(0))?)
+    }
+
+    /// What `write` commits is on the disk when this returns, and so is all that went before.
+    fn synced<T>(&self, write: impl FnOnce() -> Stored<T>) -> Stored<T> {
+        if self.syncing == Syncing::Off {
+            return write();
+        }
+        self.connection.pragma_update(None, "synchronous", "full")?;
+        let written = write();
+        self.connection.pragma_update(None, "synchronous", "normal")?;
+        written
     }
 
     fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Stored<()> {

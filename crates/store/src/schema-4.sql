@@ -20,3 +20,12 @@ CREATE TABLE submission_keys (
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX runs_by_status ON runs (status);
+
+-- Runs whose steps are made on Temporal.
+CREATE TABLE places (
+    run INTEGER PRIMARY KEY REFERENCES runs (number),
+    address TEXT NOT NULL,
+    namespace TEXT NOT NULL,
+    task_queue TEXT NOT NULL,
+    custody TEXT NOT NULL
+) STRICT;

@@ -66,18 +66,45 @@ impl OpenRun<'_> {
         if record.status.is_over() {
             return refuse("is over, so it cannot be rejected");
         }
-        if record.report.iter().flat_map(|report| &report.steps).any(|step| step.status == StepStatus::Unknown) {
+        if self.standing.as_ref().is_some_and(|standing| !standing.is_at_rest) {
+            return refuse("is under way on Temporal; `intentc resume` and then Ctrl-C brings it to rest");
+        }
+        let report = self.submission.runnable().map(|compiled| workspace.report_at_rest(&id, compiled));
+        if report
+            .transpose()?
+            .flatten()
+            .iter()
+            .flat_map(|report| &report.steps)
+            .any(|step| step.status == StepStatus::Unknown)
+        {
             return refuse("has a write whose outcome is unknown, which must be settled first");
         }
+        workspace.store()?.reject(&id, record.awaited_approval(), &workspace.person(), reason)?;
+        self.adopt()?;
+        self.end_rejected()
+    }
+
+    /// Ends a run that somebody has rejected on another machine.
+    pub(super) fn end_as_on_cluster(&mut self) -> Result<RunView> {
+        let rejection = self.standing.iter().filter_map(|standing| standing.rejection.as_ref()).next();
+        rejection.map_or(Ok(()), |rejection| {
+            self.workspace.store()?.keep_rejection(self.id(), rejection).map_err(Error::from)
+        })?;
+        self.end_rejected()
+    }
+
+    fn end_rejected(&mut self) -> Result<RunView> {
+        let journal = self.workspace.store()?.entries(self.id())?;
         let proposal = self.submission.runnable().map(|compiled| &compiled.proposal);
-        let events = || record.journal.iter().map(|entry| &entry.event);
+        let events = || journal.iter().map(|entry| &entry.event);
         let has_written = proposal.is_some_and(|proposal| {
             let operations = proposal.plan.vocabulary.operations();
             events().any(|event| matches!(event, Event::Started { op, .. } if operations[op].effect.writes()))
         });
-        let replayed = proposal.filter(|_| !record.journal.is_empty()).map(|plan| Machine::replay(plan, events()));
+        let replayed = proposal.filter(|_| !journal.is_empty()).map(|plan| Machine::replay(plan, events()));
         let report = replayed.transpose().map_err(super::running::damaged)?.map(|machine| machine.report());
-        workspace.store()?.reject(&id, record.awaited_approval(), &workspace.person(), reason)?;
+        // Of a run that its cluster has lost, nobody can say that nothing changed.
+        let has_written = has_written || self.custody()? == Some(intentc_store::Custody::Lost);
         self.rest(if has_written { RunStatus::Failed } else { RunStatus::Declined }, report)
     }
 }

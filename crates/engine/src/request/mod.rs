@@ -11,6 +11,7 @@ mod plain_words;
 mod policy;
 mod provenance;
 mod questions;
+pub mod remote;
 mod replay;
 mod rounds;
 mod running;

@@ -93,7 +93,7 @@ impl Replay {
 }
 
 /// The hashes of the intent and the plan.
-fn recompile(
+pub(super) fn recompile(
     submission: &Submission,
     vocabulary: &intentc_ir::Vocabulary,
 ) -> std::result::Result<(Hash, Hash), String> {

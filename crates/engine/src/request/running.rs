@@ -4,13 +4,14 @@ use std::sync::atomic::AtomicBool;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash, quoted_list};
 use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
-use intentc_store::{RunId, RunLock, RunRow, RunStatus, SubmissionKey};
+use intentc_store::{Custody, RunId, RunLock, RunRow, RunStatus, SubmissionKey};
 
+use super::remote::Standing;
 use super::{Compiled, Given, Origin, Question, Submission};
 use crate::{Error, Result, Workspace};
 
 /// Who approves what `[policy]` lets run without asking.
-const POLICY: &str = "policy";
+pub(super) const POLICY: &str = "policy";
 
 /// A run that this process has to itself.
 pub struct OpenRun<'a> {
@@ -21,6 +22,15 @@ pub struct OpenRun<'a> {
     pub submission: Submission,
     /// Answers that are not in the journal yet.
     pub(super) news: Vec<Event>,
+    /// Where it stood on its cluster when it was taken up.
+    pub(super) standing: Option<Standing>,
+}
+
+/// Why a run stopped, where its report does not say.
+pub(super) enum Halt {
+    /// The run that has one of the same writes in doubt.
+    HeldBy(String),
+    Obstacle(Report, Error),
 }
 
 /// Where a run stands, and what it waits for.
@@ -54,19 +64,19 @@ impl Workspace {
                 && !self.existing_run(run.id.as_str())?.status.is_over()
             {
                 store.resubmit(&run.id, hash)?;
-                return Ok(self.opened(lock, submission));
+                return self.opened(lock, submission);
             }
         }
         self.new_run(submission)
     }
 
     pub fn new_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
-        Ok(self.opened(self.store()?.add_run(submission.hash())?, submission))
+        self.opened(self.store()?.add_run(submission.hash())?, submission)
     }
 
     /// `None` if the key has a run already.
     pub fn new_keyed_run(&self, submission: Submission, key: &SubmissionKey) -> Result<Option<OpenRun<'_>>> {
-        Ok(self.store()?.add_keyed_run(submission.hash(), key)?.map(|lock| self.opened(lock, submission)))
+        self.store()?.add_keyed_run(submission.hash(), key)?.map(|lock| self.opened(lock, submission)).transpose()
     }
 
     /// The run that was submitted under `key` before, if one was.
@@ -80,9 +90,15 @@ impl Workspace {
         }
     }
 
-    fn opened(&self, lock: RunLock, submission: Submission) -> OpenRun<'_> {
-        let (id, news) = (lock.run().clone(), Vec::new());
-        OpenRun { workspace: self, backend: &self.backends, lock: Some(lock), id, submission, news }
+    fn opened(&self, lock: RunLock, submission: Submission) -> Result<OpenRun<'_>> {
+        let (id, news, lock) = (lock.run().clone(), Vec::new(), Some(lock));
+        let mut run = OpenRun { workspace: self, backend: &self.backends, lock, id, submission, news, standing: None };
+        // Gates judge this machine's tree.
+        if run.submission.origin != Origin::Verification {
+            run.find_place()?;
+            run.standing = run.catch_up()?;
+        }
+        Ok(run)
     }
 
     pub fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
@@ -94,7 +110,7 @@ impl Workspace {
         let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
         let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
         submission.refuse_gates()?;
-        Ok(self.opened(lock, submission))
+        self.opened(lock, submission)
     }
 
     /// Takes up a run again. One that has not begun is validated afresh, as a new one would be.
@@ -120,10 +136,23 @@ impl Workspace {
         let entries = self.store()?.entries(run)?;
         let mut machine =
             Machine::replay(&compiled.proposal, entries.iter().map(|entry| &entry.event)).map_err(damaged)?;
-        if machine.report().progress == Progress::Unfinished {
+        // A call on a cluster is not lost when the process that follows it ends.
+        let may_go_on = matches!(self.store()?.place_of(run)?, Some((_, Custody::Sent | Custody::Copied)));
+        if machine.report().progress == Progress::Unfinished && !may_go_on {
             machine.apply(&Event::Resumed).map_err(damaged)?;
         }
         Ok((!entries.is_empty()).then(|| machine.report()))
+    }
+}
+
+pub(super) fn status_of(report: &Report, approval: &Approval) -> RunStatus {
+    match report.progress {
+        Progress::Succeeded => RunStatus::Succeeded,
+        Progress::Failed => RunStatus::Failed,
+        Progress::Waiting => RunStatus::Waiting,
+        _ if approval.has_expired() => RunStatus::Waiting,
+        Progress::Unavailable => RunStatus::Unavailable,
+        Progress::Unfinished => RunStatus::Interrupted,
     }
 }
 
@@ -145,6 +174,10 @@ impl OpenRun<'_> {
 
     pub(super) fn status(&self) -> Result<RunStatus> {
         Ok(self.workspace.existing_run(self.id.as_str())?.status)
+    }
+
+    pub(super) fn lock(&self) -> Result<&RunLock> {
+        self.lock.as_ref().ok_or_else(|| damaged("the run is over".to_owned()))
     }
 
     pub(super) fn replace(&mut self, submission: Submission) -> Result<()> {
@@ -185,6 +218,10 @@ impl OpenRun<'_> {
                 .rest(if self.submission.faults.is_empty() { RunStatus::Waiting } else { RunStatus::Refused }, None);
         };
         let begun = store.approval_of(&self.id)?;
+        self.adopt()?;
+        if self.standing.as_ref().is_some_and(|standing| standing.rejection.is_some()) {
+            return self.end_as_on_cluster();
+        }
         if let Some(holder) = self.holder()? {
             return self.held_by(holder.as_str());
         }
@@ -193,7 +230,10 @@ impl OpenRun<'_> {
         // Before the approval is used up, so that a tool that is down does not cost it.
         let is_approved = begun.as_ref().is_some_and(|approval| !approval.has_expired());
         let may_run = approver.is_some() || is_approved || store.unused_approval(compiled.proposal_hash)?.is_some();
-        let obstacle = match may_run.then(|| self.check_tools(compiled)) {
+        let custody = self.custody()?;
+        let check =
+            || custody.map_or_else(|| self.check_tools(compiled), |one| self.check_cluster(&compiled.proposal, one));
+        let obstacle = match (may_run || custody == Some(Custody::Lost)).then(check) {
             Some(Err(obstacle)) if news.is_empty() => return Err(obstacle),
             // An answer is recorded whatever has become of the tools, or a write would stay in doubt for ever.
             Some(Err(obstacle)) => Some(obstacle),
@@ -201,28 +241,44 @@ impl OpenRun<'_> {
         };
         let no_calls = AtomicBool::new(true);
         let interrupt = if obstacle.is_some() { &no_calls } else { &*workspace.interrupt };
-        // An expired approval lets no call begin, but serves to record an answer.
-        let expired = begun.filter(|_| !news.is_empty());
+        // An expired approval lets no call begin, but serves to record an answer, or what a cluster has done under it.
+        let has_more = |report: Report| !matches!(report.progress, Progress::Succeeded | Progress::Failed);
+        let is_idle = match &self.standing {
+            Some(standing) => standing.is_at_rest && workspace.report_at_rest(&self.id, compiled)?.is_none_or(has_more),
+            None => true,
+        };
+        let expired = begun.filter(|_| !news.is_empty() || !is_idle);
         let Some(approval) = store.use_approval(&self.id, compiled.proposal_hash, approver)?.or(expired) else {
             return self.rest(RunStatus::Waiting, workspace.report_at_rest(&self.id, compiled)?);
         };
-        match self.execute(&approval, compiled, news, interrupt)? {
-            Err(holder) => self.held_by(&holder),
+        let cluster = if custody.is_some() && obstacle.is_none() { workspace.cluster()? } else { None };
+        let outcome = match cluster {
+            Some(cluster) => self.follow(&*cluster, approval.clone(), &compiled.proposal, news)?,
+            None => self.execute(&approval, compiled, news, interrupt)?,
+        };
+        let approval = store.approval_of(&self.id)?.unwrap_or(approval);
+        match outcome {
+            Err(Halt::HeldBy(holder)) => self.held_by(&holder),
+            Err(Halt::Obstacle(report, obstacle)) => {
+                let view = self.rest(status_of(&report, &approval), Some(report))?;
+                if view.status.is_over() { Ok(view) } else { Err(self.naming_itself(obstacle)) }
+            }
             Ok(report) => {
-                let status = match report.progress {
-                    Progress::Succeeded => RunStatus::Succeeded,
-                    Progress::Failed => RunStatus::Failed,
-                    Progress::Waiting => RunStatus::Waiting,
-                    _ if approval.has_expired() => RunStatus::Waiting,
-                    Progress::Unavailable => RunStatus::Unavailable,
-                    Progress::Unfinished => RunStatus::Interrupted,
-                };
-                let mut view = self.rest(status, Some(report))?;
-                view.diagnostics
-                    .extend(obstacle.filter(|_| !status.is_over()).into_iter().flat_map(|error| error.diagnostics));
+                let mut view = self.rest(status_of(&report, &approval), Some(report))?;
+                let obstacle = obstacle.filter(|_| !view.status.is_over());
+                view.diagnostics.extend(obstacle.into_iter().flat_map(|error| error.diagnostics));
                 Ok(view)
             }
         }
+    }
+
+    /// Its approval is used, so the way on is this run and not a new one.
+    fn naming_itself(&self, mut obstacle: Error) -> Error {
+        for fault in obstacle.diagnostics.iter_mut() {
+            let first = fault.help.as_ref().map(|help| format!("{help}; ")).unwrap_or_default();
+            fault.help = Some(format!("{first}`intentc resume {}` tries again", self.id));
+        }
+        obstacle
     }
 
     /// Before its first step: a run that has one of this one's writes in doubt.
@@ -254,19 +310,18 @@ impl OpenRun<'_> {
         operations.try_for_each(|(op, operation)| self.workspace.confirm(self.backend, op, operation))
     }
 
-    /// Gives the report, or the run that has one of the same writes in doubt.
     fn execute(
         &self,
         approval: &Approval,
         compiled: &Compiled,
         mut news: Vec<Event>,
         interrupt: &AtomicBool,
-    ) -> Result<std::result::Result<Report, String>> {
+    ) -> Result<std::result::Result<Report, Halt>> {
         let store = self.workspace.store()?;
         let approved = approval
             .covering(&compiled.proposal)
             .ok_or_else(|| damaged("the plan is not the one that was approved".to_owned()))?;
-        let lock = self.lock.as_ref().ok_or_else(|| damaged("the run is over".to_owned()))?;
+        let lock = self.lock()?;
         store.set_status(&self.id, RunStatus::Running, None, None)?;
         loop {
             let history: Vec<Event> = store.entries(&self.id)?.into_iter().map(|entry| entry.event).collect();
@@ -274,7 +329,7 @@ impl OpenRun<'_> {
             match drive(&approved, &history, news, self.backend, &mut store.journal(lock)?, interrupt) {
                 Ok(report) => return Ok(Ok(report)),
                 Err(Stopped::HeldBy(holder)) if store.outwait(&holder)? => {}
-                Err(Stopped::HeldBy(holder)) => return Ok(Err(holder)),
+                Err(Stopped::HeldBy(holder)) => return Ok(Err(Halt::HeldBy(holder))),
                 Err(Stopped::Mismatch(difference)) => return Err(damaged(difference)),
                 Err(fault @ Stopped::Journal(_)) => {
                     return Err(Error::environment(Diagnostic::error("store", fault.to_string())));
@@ -292,15 +347,12 @@ impl OpenRun<'_> {
             .transpose()?
             .flatten();
         let mut view = RunView { awaits_approval: None, ..self.rest(RunStatus::Waiting, report)? };
-        let row = workspace.existing_run(holder)?;
-        let theirs = workspace.submission(row.submission)?;
-        if let Some(compiled) = theirs.runnable().filter(|_| row.status != RunStatus::Running) {
-            view.questions.extend(
-                workspace
-                    .report_at_rest(&row.id, compiled)?
-                    .iter()
-                    .flat_map(|report| Question::of_run(&row.id, report)),
-            );
+        // On a cluster, another machine may have sent it.
+        if let Some(row) = workspace.run_named(holder)?.filter(|row| row.status != RunStatus::Running)
+            && let Some(compiled) = workspace.submission(row.submission)?.runnable()
+            && let Some(report) = workspace.report_at_rest(&row.id, compiled)?
+        {
+            view.questions.extend(Question::of_run(&row.id, &report));
         }
         view.diagnostics.push(held(&self.id, holder));
         Ok(view)
@@ -321,6 +373,9 @@ impl OpenRun<'_> {
         };
         if let Some(lock) = self.lock.take_if(|_| status.is_over()) {
             lock.retire();
+            if !row.status.is_over() {
+                drop(self.close_remotely());
+            }
         }
         Ok(RunView {
             awaits_approval: provenance.awaited_approval(),

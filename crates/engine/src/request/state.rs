@@ -44,7 +44,7 @@ impl Provenance {
             Some(Diagnostic::error(&fault.code, format!("`{}` failed: {}", step.label, fault.message)))
         });
         let expired = self.approval.as_ref().filter(|_| self.awaited_approval().is_some()).map(|approval| {
-            let by = &approval.renewals.last().unwrap_or(approval).by;
+            let by = &approval.latest().by;
             Diagnostic::warning("approval-expired", format!("the approval by {by} expired before the run was over"))
         });
         let stopped = self.rejection.as_ref().filter(|_| self.status == RunStatus::Failed).map(|rejection| {

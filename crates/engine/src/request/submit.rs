@@ -7,7 +7,7 @@ use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
 use intentc_ir::{
     Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate,
 };
-use intentc_run::{Backend, Bindings, Call, FailureKind, Proposal, Sender};
+use intentc_run::{Backend, Bindings, Call, FailureKind, Outcome, Proposal, Sender};
 
 use super::submission::VERSION;
 use super::{Compiled, Given, Origin, Stage, Submission};
@@ -186,18 +186,19 @@ impl Workspace {
             if !is_callable || self.config.policy.ask.contains(&query.op) {
                 continue;
             }
-            self.confirm(&self.backends, &query.op, operation)?;
-            let missing =
-                match self.backends.call(&Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }) {
-                    Ok(found) => found.is_null().then(|| "null".to_owned()),
-                    Err(failure) if failure.kind == FailureKind::Refused => Some(failure.message),
-                    Err(failure) => {
-                        return Err(Error::environment(Diagnostic::error(
-                            "tool-unavailable",
-                            format!("`{}`: {failure}", query.op),
-                        )));
-                    }
-                };
+            let here = || {
+                self.confirm(&self.backends, &query.op, operation)?;
+                Ok::<_, Error>(
+                    Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }.make(&self.backends).0,
+                )
+            };
+            let missing = match self.look_up_remotely(&query.op, &query.args)?.map_or_else(here, Ok)? {
+                Outcome::Result(found) => found.is_null().then(|| "null".to_owned()),
+                Outcome::Failure(failure) if failure.kind == FailureKind::Refused => Some(failure.message),
+                Outcome::Failure(failure) => {
+                    return Err(Diagnostic::error("tool-unavailable", format!("`{}`: {failure}", query.op)).into());
+                }
+            };
             answers.push(EntityAnswer { query, missing });
         }
         Ok(answers)

@@ -3,6 +3,7 @@ use intentc_engine::request::Answered;
 use serde_json::json;
 
 use super::attend::attend;
+use super::temporal::TemporalArgs;
 use crate::reply::{Exit, Reply};
 use crate::{Options, interrupts, show};
 
@@ -14,11 +15,13 @@ pub struct Args {
     /// The answer; `stop` drops the request
     #[arg(required = true, allow_negative_numbers = true)]
     value: Vec<String>,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
-        let workspace = super::workspace()?;
+        let workspace = self.temporal.workspace_with(&self.id)?;
         if self.id.starts_with("review-") {
             let (subject, passed) = workspace.review(&self.id, &self.value.join(" "))?;
             let said = format!(

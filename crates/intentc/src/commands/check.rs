@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use intentc_engine::Result;
 
 use super::given::InputArgs;
+use super::temporal::TemporalArgs;
 use crate::reply::Reply;
 use crate::show;
 
@@ -16,11 +17,13 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let submission = super::workspace()?.submit_file(&self.file, &self.inputs.read()?)?;
+        let submission = self.temporal.workspace()?.submit_file(&self.file, &self.inputs.read()?)?;
         show::submission::intent(&submission, self.out.as_deref())
     }
 }

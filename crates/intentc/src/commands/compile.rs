@@ -4,6 +4,7 @@ use intentc_engine::Result;
 use serde_json::json;
 
 use super::given::InputArgs;
+use super::temporal::TemporalArgs;
 use crate::reply::Reply;
 use crate::show;
 
@@ -14,11 +15,13 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let submission = super::workspace()?.submit_file(&self.file, &self.inputs.read()?)?;
+        let submission = self.temporal.workspace()?.submit_file(&self.file, &self.inputs.read()?)?;
         let reply = show::submission::verdict(&submission);
         let Some(compiled) = &submission.compiled else { return Ok(reply.with(json!({ "hash": null, "steps": [] }))) };
         let (plan, proposal) = (&compiled.proposal.plan, submission.runnable().map(|compiled| compiled.proposal_hash));

@@ -3,6 +3,7 @@ use intentc_engine::request::Lookups;
 
 use super::attend::attend;
 use super::given::ContextArgs;
+use super::temporal::TemporalArgs;
 use crate::Options;
 use crate::reply::Reply;
 
@@ -14,11 +15,13 @@ pub struct Args {
     request: Vec<String>,
     #[command(flatten)]
     context: ContextArgs,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
-        let workspace = super::workspace()?;
+        let workspace = self.temporal.workspace()?;
         let submission = workspace.submit_request(&self.request.join(" "), &self.context.read()?, Lookups::Make)?;
         attend(workspace.begin_run(submission)?, None, options)
     }

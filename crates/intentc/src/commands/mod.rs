@@ -26,10 +26,12 @@ mod run;
 mod runs;
 mod save;
 mod serve;
+mod temporal;
 mod verify;
 mod vocab;
 mod why;
 mod wiki;
+mod worker;
 
 use std::path::PathBuf;
 
@@ -77,6 +79,7 @@ pub enum Command {
     Archive(archive::Args),
     Wiki(wiki::Args),
     Serve(serve::Args),
+    Worker(worker::Args),
     Doctor(doctor::Args),
 }
 
@@ -116,6 +119,7 @@ impl Command {
             Command::Verify(args) => args.run(),
             Command::Archive(args) => args.run(),
             Command::Serve(args) => args.run(options),
+            Command::Worker(args) => args.run(),
             Command::Doctor(args) => args.run(),
         }
     }
@@ -154,5 +158,6 @@ fn here() -> Result<PathBuf> {
 fn workspace() -> Result<Workspace> {
     let mut workspace = Workspace::find(&here()?)?;
     workspace.interrupt = crate::interrupts::ASKED_TO_STOP.clone();
+    workspace.set_remote(temporal::remote(None));
     Ok(workspace)
 }

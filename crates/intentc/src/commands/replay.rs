@@ -3,6 +3,7 @@ use intentc_engine::Result;
 use intentc_engine::request::Replay;
 use serde_json::json;
 
+use super::temporal::TemporalArgs;
 use crate::reply::{Exit, Reply};
 use crate::show::verdicts::chain;
 
@@ -11,11 +12,13 @@ use crate::show::verdicts::chain;
 pub struct Args {
     /// A run, any hash, a requirement or a contract
     id: String,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let workspace = super::workspace()?;
+        let workspace = self.temporal.workspace_with(&self.id)?;
         let Some(trace) = workspace.trace(&self.id)? else {
             let replay = workspace.replay(&self.id)?;
             return Ok(verdict(Reply::new(Exit::Done).with(json!({ "run": replay.run })), &[replay]));

@@ -1,6 +1,7 @@
 use intentc_engine::Result;
 
 use super::attend::attend;
+use super::temporal::TemporalArgs;
 use crate::Options;
 use crate::reply::Reply;
 
@@ -9,11 +10,13 @@ use crate::reply::Reply;
 pub struct Args {
     /// The run's id
     run: String,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
-        let workspace = super::workspace()?;
+        let workspace = self.temporal.workspace_with(&self.run)?;
         attend(workspace.reopen_run(&self.run)?, None, options)
     }
 }

@@ -5,6 +5,7 @@ use intentc_engine::request::is_file;
 
 use super::attend::attend;
 use super::given::InputArgs;
+use super::temporal::TemporalArgs;
 use crate::Options;
 use crate::reply::Reply;
 
@@ -16,11 +17,13 @@ pub struct Args {
     subject: String,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
-        let (workspace, given) = (super::workspace()?, self.inputs.read()?);
+        let (workspace, given) = (self.temporal.workspace()?, self.inputs.read()?);
         let submission = match is_file(&self.subject) {
             true => workspace.submit_file(Path::new(&self.subject), &given)?,
             false => workspace.submit_hash(&self.subject, &given)?,

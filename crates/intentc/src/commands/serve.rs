@@ -5,6 +5,7 @@ use intentc_engine::{Result, files};
 use intentc_serve::{Clients, HttpServer, Right, serve_stdio};
 use serde_json::json;
 
+use super::temporal::TemporalArgs;
 use crate::reply::{Exit, Reply};
 use crate::{Format, Options, interrupts};
 
@@ -20,11 +21,13 @@ pub struct Args {
     /// A TOML file of clients and their tokens. Without one, there are two new tokens at each start
     #[arg(long, value_name = "FILE")]
     clients: Option<PathBuf>,
+    #[command(flatten)]
+    temporal: TemporalArgs,
 }
 
 impl Args {
     pub fn run(self, options: &Options) -> Result<Reply> {
-        let workspace = super::workspace()?;
+        let workspace = self.temporal.workspace()?;
         if self.mcp {
             return interrupts::deferred(|| serve_stdio(&workspace)).map(|()| Reply::spoken());
         }

@@ -27,4 +27,6 @@ mod servers;
 mod serving;
 mod shop;
 mod signatures;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod workspace;

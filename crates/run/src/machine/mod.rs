@@ -8,12 +8,16 @@ mod summary;
 mod tasks;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::time::Duration;
 
 use intentc_base::Hash;
 use intentc_ir::{Arguments, Effect, Plan};
 use serde_json::Value;
 
 use crate::{CallId, Event, Fault, Judgement, Proposal, Wait};
+
+pub const MOST_SIDE_BY_SIDE: usize = 16;
+const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
 
 /// A call that may be made now.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +27,16 @@ pub struct Command {
     pub args: Arguments,
     /// How many attempts have just failed, for the back-off.
     pub failures: u32,
+}
+
+impl Command {
+    pub fn started(&self) -> Event {
+        Event::Started { call: self.call, op: self.op.clone(), args: self.args.clone() }
+    }
+
+    pub fn back_off(&self) -> Duration {
+        self.failures.checked_sub(1).map_or(Duration::ZERO, |doublings| FIRST_BACK_OFF * 2u32.pow(doublings))
+    }
 }
 
 pub struct Machine<'a> {
@@ -158,9 +172,11 @@ impl<'a> Machine<'a> {
         call.lookup.is_none() && self.task(call).in_doubt
     }
 
-    /// Whether `call` is a write of which nothing is in doubt.
-    pub fn is_known_write(&self, call: CallId) -> bool {
-        call.lookup.is_none() && self.effect(&self.plan.steps[call.step].op).writes() && !self.in_doubt(call)
+    /// The write whose outcome is known now that `event` has been applied.
+    pub(crate) fn closed_by(&self, event: &Event) -> Option<CallId> {
+        let (Event::Finished { call, .. } | Event::Settled { call, .. }) = *event else { return None };
+        let is_write = call.lookup.is_none() && self.effect(&self.plan.steps[call.step].op).writes();
+        (is_write && !self.in_doubt(call)).then_some(call)
     }
 
     pub fn apply(&mut self, event: &Event) -> Result<(), String> {

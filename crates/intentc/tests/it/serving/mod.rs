@@ -9,4 +9,4 @@ mod governing;
 mod guards;
 mod page;
 mod schema;
-mod server;
+pub mod server;

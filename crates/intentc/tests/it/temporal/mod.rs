@@ -1,0 +1,8 @@
+//! Runs on a real Temporal server, which `scripts/test` installs.
+
+mod cluster;
+mod conformance;
+mod failures;
+mod limits;
+mod machines;
+mod refusals;

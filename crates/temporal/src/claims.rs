@@ -1,0 +1,37 @@
+//! While a write's outcome is not known, a note named after it holds up the same write of any other run.
+
+use intentc_base::Hash;
+use intentc_engine::Result;
+use serde::{Deserialize, Serialize};
+use temporalio_client::Client;
+
+use crate::notes;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Claim {
+    name: String,
+    run: String,
+}
+
+impl Claim {
+    pub fn new(task_queue: &str, write: Hash, run: &str) -> Claim {
+        Claim { name: format!("intentc-write-{}", Hash::of("claim", 1, &(task_queue, write))), run: run.to_owned() }
+    }
+
+    /// Gives the other run that has it, if one does.
+    pub async fn take(&self, client: &Client) -> Result<Option<String>> {
+        if notes::put(client, &self.name, self.run.clone().into_bytes(), None).await? {
+            return Ok(None);
+        }
+        let holder =
+            notes::get(client, &self.name).await?.map(|note| String::from_utf8_lossy(&note.bytes).into_owned());
+        Ok(Some(holder.unwrap_or_default()).filter(|holder| *holder != self.run))
+    }
+
+    pub async fn release(&self, client: &Client) -> Result<()> {
+        match notes::get(client, &self.name).await?.filter(|note| note.bytes == self.run.as_bytes()) {
+            Some(note) => notes::remove(client, &self.name, note).await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A run as a workflow. It stays open until its record has been copied out, since Temporal forgets only closed ones.
+//!
+//! What this sends to Temporal, and in which order, is a stored format: open workflows are replayed against it.
+
+mod driving;
+mod pages;
+
+use intentc_engine::request::remote::{Job, Standing, Word};
+use intentc_run::Event;
+use serde::{Deserialize, Serialize};
+use temporalio_macros::{workflow, workflow_methods};
+use temporalio_sdk::{SyncWorkflowContext, WorkflowContext, WorkflowContextView, WorkflowResult};
+
+pub(crate) use self::pages::{Cursor, Page};
+
+pub(crate) const TYPE: &str = "intentc-run";
+
+/// All of its state, which is also what one history hands to the next.
+#[workflow]
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    job: Job,
+    /// Each entry as JSON.
+    journal: Vec<String>,
+    standing: Standing,
+    /// The answers with which it is to be taken up, until it has been.
+    news: Option<Vec<Event>>,
+    must_pause: bool,
+    must_close: bool,
+}
+
+impl Run {
+    pub(crate) fn of(job: Job) -> Run {
+        let (run, approval) = (job.run.clone(), job.approval.clone());
+        let standing =
+            Standing { run, approval, rests: 0, is_at_rest: false, obstacle: None, holder: None, rejection: None };
+        Run { job, journal: Vec::new(), standing, news: Some(Vec::new()), must_pause: false, must_close: false }
+    }
+}
+
+#[workflow_methods]
+impl Run {
+    #[init]
+    fn new(_: &WorkflowContextView, state: Run) -> Self {
+        state
+    }
+
+    #[run(name = "intentc-run")]
+    pub async fn run(context: &mut WorkflowContext<Self>) -> WorkflowResult<()> {
+        driving::see_through(context).await
+    }
+
+    #[signal(name = "word")]
+    pub fn hear(&mut self, _: &mut SyncWorkflowContext<Self>, word: Word) {
+        let standing = &mut self.standing;
+        match word {
+            _ if self.must_close => {}
+            Word::GoOn { rests, approval, news }
+                if standing.is_at_rest && rests == standing.rests && approval.id == standing.approval.id =>
+            {
+                (standing.approval, standing.is_at_rest, self.news) = (approval, false, Some(news));
+            }
+            Word::Pause { rests } if !standing.is_at_rest && rests == standing.rests => self.must_pause = true,
+            Word::Close { rejection } if standing.is_at_rest => {
+                (standing.rejection, self.must_close) = (rejection, true)
+            }
+            _ => {}
+        }
+    }
+
+    #[query(name = "journal")]
+    pub fn read_journal(&self, _: &WorkflowContextView, from: Cursor) -> Page {
+        Page::of(&self.journal, from, &self.standing)
+    }
+
+    #[query(name = "job")]
+    pub fn read_job(&self, _: &WorkflowContextView, from: Cursor) -> Page {
+        Page::of(&Vec::from_iter(serde_json::to_string(&self.job)), from, &self.standing)
+    }
+}
