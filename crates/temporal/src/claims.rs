@@ -7,6 +7,8 @@ use temporalio_client::Client;
 
 use crate::notes;
 
+const PREFIX: &str = "intentc-write-";
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Claim {
     name: String,
@@ -15,7 +17,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(task_queue: &str, write: Hash, run: &str) -> Claim {
-        Claim { name: format!("intentc-write-{}", Hash::of("claim", 1, &(task_queue, write))), run: run.to_owned() }
+        Claim { name: format!("{PREFIX}{}", Hash::of("claim", 1, &(task_queue, write))), run: run.to_owned() }
     }
 
     /// Gives the other run that has it, if one does.
@@ -34,4 +36,11 @@ impl Claim {
             None => Ok(()),
         }
     }
+}
+
+pub(crate) async fn release_all(client: &Client, run: &str) -> Result<()> {
+    for name in notes::names(client, PREFIX).await? {
+        Claim { name, run: run.to_owned() }.release(client).await?;
+    }
+    Ok(())
 }

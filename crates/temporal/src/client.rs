@@ -8,7 +8,7 @@ use futures::TryStreamExt;
 use intentc_engine::Result;
 use intentc_engine::request::remote::{Cluster, Job, Listed, Order, Sighting, Standing, Word};
 use intentc_run::Outcome;
-use intentc_store::Place;
+use intentc_store::{Place, RunId};
 use serde::de::DeserializeOwned;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowQueryError, WorkflowStartError};
 use temporalio_client::tonic::IntoRequest;
@@ -173,6 +173,10 @@ impl Cluster for Temporal {
             Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
             Err(fault) => Err(unavailable(fault)),
         }
+    }
+
+    fn release(&self, run: &RunId) -> Result<()> {
+        self.runtime.block_on(crate::claims::release_all(&self.client, run.as_str()))
     }
 
     fn list(&self) -> Result<Vec<Listed>> {

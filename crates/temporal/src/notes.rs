@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{StreamExt, TryStreamExt};
 use intentc_engine::Result;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::{Client, UntypedWorkflow, WorkflowExecutionInfo, WorkflowStartOptions};
@@ -47,6 +47,14 @@ pub(crate) async fn get(client: &Client, name: &str) -> Result<Option<Note>> {
         Ok(_) | Err(WorkflowInteractionError::NotFound(_)) => Ok(None),
         Err(fault) => Err(unavailable(fault)),
     }
+}
+
+/// Of the notes that are there. `prefix` is never a user's text.
+pub(crate) async fn names(client: &Client, prefix: &str) -> Result<Vec<String>> {
+    let query =
+        format!("WorkflowType = '{NOTE}' AND ExecutionStatus = 'Running' AND WorkflowId STARTS_WITH '{prefix}'");
+    let found = client.list_workflows(query, Default::default());
+    found.map_ok(|note| note.id().to_owned()).try_collect().await.map_err(unavailable)
 }
 
 /// Only this note, and no later one of the same name.

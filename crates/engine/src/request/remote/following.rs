@@ -204,6 +204,9 @@ impl OpenRun<'_> {
     /// Lets the cluster forget a run that is over. If this fails, the run stays open there, which loses nothing.
     pub(in crate::request) fn close_remotely(&self) -> Result<()> {
         let store = self.workspace.store()?;
+        if self.custody()? == Some(Custody::Lost) {
+            return self.workspace.cluster()?.map_or(Ok(()), |cluster| cluster.release(self.id()));
+        }
         if self.custody()? == Some(Custody::Sent)
             && let Some((cluster, approval)) = self.workspace.cluster()?.zip(store.approval_of(self.id())?)
         {

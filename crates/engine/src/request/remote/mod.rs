@@ -29,6 +29,8 @@ pub trait Cluster: Send + Sync {
     fn sight(&self, approval: &str, from: usize) -> Result<Option<Sighting>>;
     fn job(&self, approval: &str) -> Result<Option<Job>>;
     fn tell(&self, approval: &str, word: Word) -> Result<()>;
+    /// Lets go of the writes that a run which it has lost still holds.
+    fn release(&self, run: &RunId) -> Result<()>;
     /// Newest first.
     fn list(&self) -> Result<Vec<Listed>>;
     /// Has a worker make one read, for validation.
