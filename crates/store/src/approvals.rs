@@ -115,9 +115,10 @@ impl Store {
     }
 
     /// An unused approval of the same proposal is withdrawn too: the later word counts.
-    pub fn reject(&self, run: &RunId, proposal: Option<Hash>, by: &str, reason: Option<&str>) -> Stored<()> {
+    pub fn reject(&self, run: &RunId, proposal: Option<Hash>, Rejection { by, at, reason }: &Rejection) -> Stored<()> {
         proposal.map_or(Ok(()), |proposal| self.withdraw(proposal))?;
-        self.keep_rejection(run, &Rejection { by: by.to_owned(), at: now(), reason: reason.map(str::to_owned) })
+        let sql = "INSERT OR REPLACE INTO rejections SELECT number, ?, ?, ? FROM runs WHERE id = ?";
+        self.execute(sql, params![by, at, reason, run.as_str()])
     }
 
     pub fn rejection_of(&self, run: &RunId) -> Stored<Option<Rejection>> {

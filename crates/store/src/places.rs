@@ -5,7 +5,7 @@ use intentc_run::{Approval, Claim};
 use rusqlite::{Row, Transaction, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Rejection, RunId, RunLock, RunStatus, Store, Stored};
+use crate::{Entry, RunId, RunLock, RunStatus, Store, Stored};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -55,9 +55,19 @@ impl Store {
         })
     }
 
-    pub fn keep_rejection(&self, run: &RunId, Rejection { by, at, reason }: &Rejection) -> Stored<()> {
-        let sql = "INSERT OR REPLACE INTO rejections SELECT number, ?, ?, ? FROM runs WHERE id = ?";
-        self.execute(sql, params![by, at, reason, run.as_str()])
+    /// Forgets the renewals that `approval` does not have.
+    pub fn replace_approval(&self, approval: &Approval) -> Stored<()> {
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        self.execute("DELETE FROM approvals WHERE renews = ?", [&approval.id])?;
+        self.keep_approval(approval)?;
+        Ok(transaction.commit()?)
+    }
+
+    /// As they were sent, the writes in doubt that no cluster knows of.
+    pub fn doubts(&self) -> Stored<Vec<(Hash, RunId)>> {
+        let sql = "SELECT as_sent, id FROM open_writes JOIN runs ON open_writes.run = number
+            LEFT JOIN places ON places.run = number WHERE custody IS NULL OR custody = 'lost'";
+        self.rows(sql, [], |row| Ok((crate::parsed(row, "as_sent")?, RunId(row.get(1)?))))
     }
 
     /// False if another run here has that approval.

@@ -12,7 +12,7 @@ use temporalio_macros::activities;
 use temporalio_sdk::ActivityOptions;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 
-use crate::claims::Claim;
+use crate::claims::{Claim, Taken};
 use crate::connection::{retention, unavailable};
 
 /// A worker that is silent for this long is taken for dead.
@@ -48,6 +48,11 @@ pub struct Made {
 }
 
 impl Made {
+    pub fn held_by(holder: String) -> Made {
+        let held = Failure::unavailable(intentc_run::Stopped::HeldBy(holder.clone()));
+        Made { holder: Some(holder), ..Made::failed(held) }
+    }
+
     pub fn failed(failure: Failure) -> Made {
         Made { outcome: Outcome::Failure(failure), micros: 0, holder: None }
     }
@@ -89,18 +94,20 @@ impl Activities {
         let not_made = |error: Error| Made::failed(Failure::unavailable(&error.diagnostics[0].message));
         let work = async {
             tokio::time::sleep(back_off).await;
+            let mut taken = None;
             if let Some(claim) = claim {
                 match claim.take(&context.client()).await {
-                    Ok(None) => {}
-                    Ok(Some(holder)) => {
-                        let held = Failure::unavailable(intentc_run::Stopped::HeldBy(holder.clone()));
-                        return Ok(Made { holder: Some(holder), ..Made::failed(held) });
-                    }
+                    Ok(Taken::Now) => taken = Some(claim),
+                    Ok(Taken::Before) => {}
+                    Ok(Taken::By(holder)) => return Ok(Made::held_by(holder)),
                     Err(error) => return Ok(not_made(error)),
                 }
             }
-            // Temporal may have given this call up by now, and a person been asked about it.
+            // Temporal may have given this call up by now, and a person settled it. Nobody else would then let go.
             if context.is_cancelled() || start.elapsed() > SILENCE / 2 {
+                if let Some(claim) = taken {
+                    drop(claim.release(&context.client()).await);
+                }
                 return Ok(Made::failed(Failure::unavailable("Temporal was too slow to answer the worker")));
             }
             let filled = self.visit(move |workspace| Ok(workspace.fill(&order))).await?;
@@ -117,8 +124,8 @@ impl Activities {
     /// Whether no other run has it now.
     #[activity(name = "intentc-try-claim")]
     pub async fn is_free(context: ActivityContext, claim: Claim) -> Result<bool, ActivityError> {
-        let holder = claim.take(&context.client()).await?;
+        let taken = claim.take(&context.client()).await?;
         claim.release(&context.client()).await?;
-        Ok(holder.is_none())
+        Ok(!matches!(taken, Taken::By(_)))
     }
 }

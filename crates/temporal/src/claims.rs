@@ -15,19 +15,25 @@ pub struct Claim {
     run: String,
 }
 
+pub enum Taken {
+    Now,
+    Before,
+    /// Another run has it.
+    By(String),
+}
+
 impl Claim {
     pub fn new(task_queue: &str, write: Hash, run: &str) -> Claim {
         Claim { name: format!("{PREFIX}{}", Hash::of("claim", 1, &(task_queue, write))), run: run.to_owned() }
     }
 
-    /// Gives the other run that has it, if one does.
-    pub async fn take(&self, client: &Client) -> Result<Option<String>> {
+    pub async fn take(&self, client: &Client) -> Result<Taken> {
         if notes::put(client, &self.name, self.run.clone().into_bytes(), None).await? {
-            return Ok(None);
+            return Ok(Taken::Now);
         }
         let holder =
             notes::get(client, &self.name).await?.map(|note| String::from_utf8_lossy(&note.bytes).into_owned());
-        Ok(Some(holder.unwrap_or_default()).filter(|holder| *holder != self.run))
+        Ok(Some(holder.unwrap_or_default()).filter(|holder| *holder != self.run).map_or(Taken::Before, Taken::By))
     }
 
     pub async fn release(&self, client: &Client) -> Result<()> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures::TryStreamExt;
 use intentc_engine::Result;
-use intentc_engine::request::remote::{Cluster, Job, Listed, Order, Sighting, Standing, Word};
+use intentc_engine::request::remote::{Cluster, Doubts, Job, Listed, Order, Sighting, Standing, Word};
 use intentc_run::Outcome;
 use intentc_store::{Place, RunId};
 use serde::de::DeserializeOwned;
@@ -30,9 +30,11 @@ use crate::workflow::{self, Cursor, Run};
 /// Before an approval's id, it is a workflow's.
 const PREFIX: &str = "intentc-";
 const RUN: &str = "run";
+/// The server gives this the same code as the lack of a worker.
+const NEVER_TAKEN: &str = "closed before WorkflowTaskStarted";
 /// For a worker to show itself, as after a restart; and for how long that is then believed.
 const WORKER_PATIENCE: Duration = Duration::from_secs(10);
-const QUERY_PATIENCE: Duration = Duration::from_secs(20);
+const QUERY_PATIENCE: Duration = Duration::from_secs(10);
 const LOOKUP_PATIENCE: Duration = Duration::from_secs(120);
 
 struct Temporal {
@@ -117,6 +119,9 @@ impl Temporal {
                 Err(WorkflowQueryError::Rejected { .. }) if !is_cut_short => is_cut_short = true,
                 // Temporal says the same of a namespace, which would not show that the run is gone.
                 Err(WorkflowQueryError::NotFound(_)) => return connection::retention(&self.client).await.map(|_| None),
+                Err(WorkflowQueryError::Rpc(status)) if is_cut_short && status.message().contains(NEVER_TAKEN) => {
+                    return Ok(None);
+                }
                 Err(WorkflowQueryError::Rpc(status)) if is_silence(&status) => return Err(self.no_worker()),
                 Err(fault) => return Err(unavailable(fault)),
             }
@@ -145,14 +150,15 @@ impl Cluster for Temporal {
         Ok(known.insert((Instant::now(), retention)).1)
     }
 
-    fn start(&self, job: &Job) -> Result<()> {
+    fn start(&self, job: &Job, doubts: &Doubts) -> Result<()> {
         let mut memo = MemoValues::new();
         memo.insert(RUN, job.run.clone());
         let options = WorkflowStartOptions::new(&self.place.task_queue, format!("{PREFIX}{}", job.approval.id))
             .id_reuse_policy(WorkflowIdReusePolicy::RejectDuplicate)
             .memo(memo)
             .build();
-        match self.runtime.block_on(self.client.start_workflow(Run::run, Run::of(job.clone()), options)) {
+        match self.runtime.block_on(self.client.start_workflow(Run::run, Run::of(job.clone(), doubts.clone()), options))
+        {
             Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(()),
             Err(fault) => Err(unavailable(fault)),
         }
@@ -181,10 +187,11 @@ impl Cluster for Temporal {
 
     fn list(&self) -> Result<Vec<Listed>> {
         let query = format!("WorkflowType = '{}' AND ExecutionStatus != 'ContinuedAsNew'", workflow::TYPE);
-        let all: Vec<_> = self
+        let mut all: Vec<temporalio_client::WorkflowExecution> = self
             .runtime
             .block_on(self.client.list_workflows(query, Default::default()).try_collect())
             .map_err(unavailable)?;
+        all.sort_by_key(|found| std::cmp::Reverse(found.start_time()));
         let ours = all.iter().filter(|found| found.task_queue() == self.place.task_queue).filter_map(|found| {
             let (run, approval) = (found.memo().get(RUN).ok()??, found.id().strip_prefix(PREFIX)?.to_owned());
             Some(Listed { run, approval, is_open: found.status() == WorkflowExecutionStatus::Running })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use intentc_base::{Diagnostic, Hash};
 use intentc_run::{Approval, Event, Machine, StepStatus, Stopped};
-use intentc_store::{Grant, RunStatus};
+use intentc_store::{Grant, Rejection, RunStatus};
 
 use super::{OpenRun, RunView, Submission};
 use crate::{Error, Result, Workspace};
@@ -66,9 +66,6 @@ impl OpenRun<'_> {
         if record.status.is_over() {
             return refuse("is over, so it cannot be rejected");
         }
-        if self.standing.as_ref().is_some_and(|standing| !standing.is_at_rest) {
-            return refuse("is under way on Temporal; `intentc resume` and then Ctrl-C brings it to rest");
-        }
         let report = self.submission.runnable().map(|compiled| workspace.report_at_rest(&id, compiled));
         if report
             .transpose()?
@@ -79,17 +76,23 @@ impl OpenRun<'_> {
         {
             return refuse("has a write whose outcome is unknown, which must be settled first");
         }
-        workspace.store()?.reject(&id, record.awaited_approval(), &workspace.person(), reason)?;
+        let rejection =
+            Rejection { by: workspace.person(), at: intentc_store::now(), reason: reason.map(str::to_owned) };
+        self.reject_remotely(&rejection)?;
+        workspace.store()?.reject(&id, record.awaited_approval(), &rejection)?;
         self.adopt()?;
         self.end_rejected()
     }
 
+    pub(super) fn rejection_on_cluster(&self) -> Option<Rejection> {
+        self.standing.borrow().as_ref()?.rejection.clone()
+    }
+
     /// Ends a run that somebody has rejected on another machine.
     pub(super) fn end_as_on_cluster(&mut self) -> Result<RunView> {
-        let rejection = self.standing.iter().filter_map(|standing| standing.rejection.as_ref()).next();
-        rejection.map_or(Ok(()), |rejection| {
-            self.workspace.store()?.keep_rejection(self.id(), rejection).map_err(Error::from)
-        })?;
+        if let Some(rejection) = self.rejection_on_cluster() {
+            self.workspace.store()?.reject(self.id(), None, &rejection)?;
+        }
         self.end_rejected()
     }
 

@@ -5,6 +5,7 @@ mod deciding;
 mod diff;
 mod given;
 mod names;
+mod opening;
 mod paging;
 mod parsing;
 mod plain_words;

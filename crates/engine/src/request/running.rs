@@ -1,13 +1,14 @@
 //! Taking a run as far as it can go.
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 
 use intentc_base::{Diagnostic, Diagnostics, Hash, quoted_list};
 use intentc_run::{Approval, Backend, Event, Machine, Progress, Report, Stopped, drive};
-use intentc_store::{Custody, RunId, RunLock, RunRow, RunStatus, SubmissionKey};
+use intentc_store::{Custody, RunId, RunLock, RunStatus};
 
 use super::remote::Standing;
-use super::{Compiled, Given, Origin, Question, Submission};
+use super::{Compiled, Origin, Question, Submission};
 use crate::{Error, Result, Workspace};
 
 /// Who approves what `[policy]` lets run without asking.
@@ -17,13 +18,13 @@ pub(super) const POLICY: &str = "policy";
 pub struct OpenRun<'a> {
     pub(super) workspace: &'a Workspace,
     pub(crate) backend: &'a dyn Backend,
-    lock: Option<RunLock>,
-    id: RunId,
+    pub(super) lock: Option<RunLock>,
+    pub(super) id: RunId,
     pub submission: Submission,
     /// Answers that are not in the journal yet.
     pub(super) news: Vec<Event>,
-    /// Where it stood on its cluster when it was taken up.
-    pub(super) standing: Option<Standing>,
+    /// Where it stood on its cluster when it was last read.
+    pub(super) standing: RefCell<Option<Standing>>,
 }
 
 /// Why a run stopped, where its report does not say.
@@ -47,84 +48,6 @@ pub struct RunView {
 }
 
 impl Workspace {
-    /// Newest first.
-    pub fn runs(&self, limit: usize) -> Result<Vec<RunRow>> {
-        Ok(self.store()?.runs(limit)?)
-    }
-
-    /// A new run of `submission`, or the one that is already waiting for its approval.
-    pub fn begin_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
-        let (store, hash, headline) = (self.store()?, submission.hash(), submission.headline());
-        let waiting = submission.runnable().map(|compiled| store.runs_awaiting(compiled.proposal_hash)).transpose()?;
-        for run in waiting.into_iter().flatten().filter(|run| run.origin == headline) {
-            if self.submission(run.submission)?.sender == submission.sender
-                && !store.is_alive(&run.id)?
-                && let Some(lock) = store.lock(&run.id)?
-                && store.approval_of(&run.id)?.is_none()
-                && !self.existing_run(run.id.as_str())?.status.is_over()
-            {
-                store.resubmit(&run.id, hash)?;
-                return self.opened(lock, submission);
-            }
-        }
-        self.new_run(submission)
-    }
-
-    pub fn new_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
-        self.opened(self.store()?.add_run(submission.hash())?, submission)
-    }
-
-    /// `None` if the key has a run already.
-    pub fn new_keyed_run(&self, submission: Submission, key: &SubmissionKey) -> Result<Option<OpenRun<'_>>> {
-        self.store()?.add_keyed_run(submission.hash(), key)?.map(|lock| self.opened(lock, submission)).transpose()
-    }
-
-    /// The run that was submitted under `key` before, if one was.
-    pub fn keyed_run(&self, key: &SubmissionKey) -> Result<Option<RunId>> {
-        match self.store()?.keyed_run(key)? {
-            Some((run, content)) if content != key.content => {
-                let reused = format!("this idempotency key was used for another submission, which is run {run}");
-                Err(Diagnostic::error("key-reused", reused).help("give each submission a key of its own").into())
-            }
-            found => Ok(found.map(|(run, _)| run)),
-        }
-    }
-
-    fn opened(&self, lock: RunLock, submission: Submission) -> Result<OpenRun<'_>> {
-        let (id, news, lock) = (lock.run().clone(), Vec::new(), Some(lock));
-        let mut run = OpenRun { workspace: self, backend: &self.backends, lock, id, submission, news, standing: None };
-        // Gates judge this machine's tree.
-        if run.submission.origin != Origin::Verification {
-            run.find_place()?;
-            run.standing = run.catch_up()?;
-        }
-        Ok(run)
-    }
-
-    pub fn take_run(&self, id: &str) -> Result<OpenRun<'_>> {
-        let id = self.existing_run(id)?.id;
-        let busy = || {
-            Diagnostic::error("run-busy", format!("run {id} is under way, here or in another process"))
-                .help("wait for it to finish")
-        };
-        let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
-        let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
-        submission.refuse_gates()?;
-        self.opened(lock, submission)
-    }
-
-    /// Takes up a run again. One that has not begun is validated afresh, as a new one would be.
-    pub fn reopen_run(&self, id: &str) -> Result<OpenRun<'_>> {
-        let mut run = self.take_run(id)?;
-        if run.submission.runnable().is_some()
-            && !run.status()?.is_over()
-            && self.store()?.approval_of(&run.id)?.is_none()
-        {
-            run.replace(self.resubmit(&run.submission, &Given::default())?)?;
-        }
-        Ok(run)
-    }
-
     /// A person who has corrected one value may still be reading the rest.
     pub(super) fn runs_unasked(&self, submission: &Submission) -> bool {
         submission.corrections.is_empty()
@@ -217,9 +140,14 @@ impl OpenRun<'_> {
             return self
                 .rest(if self.submission.faults.is_empty() { RunStatus::Waiting } else { RunStatus::Refused }, None);
         };
-        let begun = store.approval_of(&self.id)?;
+        // What a person has just said was about the run as they last saw it.
+        let has_moved_on = (approver.is_some() || !news.is_empty()) && self.catch_up()?;
+        if has_moved_on && !news.is_empty() {
+            return Err(self.moved_on());
+        }
+        let (begun, approver) = (store.approval_of(&self.id)?, approver.filter(|_| !has_moved_on));
         self.adopt()?;
-        if self.standing.as_ref().is_some_and(|standing| standing.rejection.is_some()) {
+        if self.rejection_on_cluster().is_some() {
             return self.end_as_on_cluster();
         }
         if let Some(holder) = self.holder()? {
@@ -243,7 +171,7 @@ impl OpenRun<'_> {
         let interrupt = if obstacle.is_some() { &no_calls } else { &*workspace.interrupt };
         // An expired approval lets no call begin, but serves to record an answer, or what a cluster has done under it.
         let has_more = |report: Report| !matches!(report.progress, Progress::Succeeded | Progress::Failed);
-        let is_idle = match &self.standing {
+        let is_idle = match self.standing.borrow().clone() {
             Some(standing) => standing.is_at_rest && workspace.report_at_rest(&self.id, compiled)?.is_none_or(has_more),
             None => true,
         };
@@ -284,8 +212,14 @@ impl OpenRun<'_> {
     /// Before its first step: a run that has one of this one's writes in doubt.
     pub(super) fn holder(&self) -> Result<Option<RunId>> {
         let store = self.workspace.store()?;
-        let planned = self.submission.runnable().into_iter().flat_map(|compiled| compiled.proposal.planned_writes());
-        Ok(if store.has_journal(&self.id)? { None } else { store.holder_of(&self.id, planned)? })
+        let planned = || self.submission.runnable().into_iter().flat_map(|compiled| compiled.proposal.planned_writes());
+        let mut refreshed = Vec::new();
+        loop {
+            match if store.has_journal(&self.id)? { None } else { store.holder_of(&self.id, planned())? } {
+                Some(holder) if !refreshed.contains(&holder) && self.refresh_holder(&holder)? => refreshed.push(holder),
+                holder => return Ok(holder),
+            }
+        }
     }
 
     /// Makes sure that the backends are those that were approved, and their tools those that were imported.

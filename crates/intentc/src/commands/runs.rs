@@ -21,6 +21,8 @@ impl Args {
         let workspace = self.temporal.workspace()?;
         let (under_way, mut runs) = (workspace.collect(None)?, workspace.runs(self.limit.unwrap_or(usize::MAX))?);
         runs.iter_mut().filter(|run| under_way.contains(&run.id)).for_each(|run| run.status = RunStatus::Running);
+        // A copy is added when it is first seen, which may be long after it began.
+        runs.sort_by(|one, other| other.at.cmp(&one.at));
         let rows = runs
             .iter()
             .map(|run| [run.id.to_string(), run.status.to_string(), run.at.clone(), one_line(&run.origin, 70)]);

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, select_all};
-use intentc_base::Diagnostic;
+use intentc_base::{Diagnostic, Hash};
 use intentc_engine::request::remote::{Job, Order, definition_of};
 use intentc_run::{CallId, Command, Event, Failure, Ledger, MOST_SIDE_BY_SIDE, Progress, Proposal, opening};
 use intentc_store::Entry;
 use jiff::Timestamp;
-use temporalio_sdk::{ApplicationFailure, WorkflowContext, WorkflowResult, WorkflowTermination};
+use temporalio_sdk::{
+    ActivityExecutionError, ApplicationFailure, WorkflowContext, WorkflowResult, WorkflowTermination,
+};
 
 use super::Run;
 use crate::activities::{Activities, Errand, Made, once, until_done};
@@ -26,8 +28,8 @@ struct Driver<'a> {
     context: &'a WorkflowContext<Run>,
     proposal: &'a Proposal,
     ledger: Ledger<'a>,
-    /// A write that was not made because another run has it, with that run.
-    held: Option<(Claim, String)>,
+    /// The run that has a write which was therefore not made, with its claim if it is on Temporal too.
+    held: Option<(Option<Claim>, String)>,
 }
 
 pub(super) async fn see_through(context: &WorkflowContext<Run>) -> WorkflowResult<()> {
@@ -114,10 +116,20 @@ impl<'a> Driver<'a> {
             backend: backend.and_then(|name| bindings.backends.get(name).copied()),
             approval: Some((approval.clone(), approval.key_of(call))),
         };
-        let claim = self.ledger.machine.claim(command).map(|claim| self.claim_of(&claim));
+        let write = self.ledger.machine.claim(command);
+        let is_this = |doubted: &Hash| write.as_ref().is_some_and(|write| write.as_sent == *doubted);
+        if let Some((_, holder)) =
+            self.context.state(|run| run.doubts.iter().find(|(write, _)| is_this(write)).cloned())
+        {
+            return std::future::ready((call, None, Made::held_by(holder.to_string()))).boxed_local();
+        }
+        let claim = write.map(|write| self.claim_of(&write));
         let errand = Errand { order, back_off: command.back_off(), claim: claim.clone() };
         let made = self.context.execute_activity(Activities::call, errand, once(&command.op));
-        let lost = |_| Made::failed(Failure::unknown("its worker was lost before the tool answered"));
+        let lost = |fault: ActivityExecutionError| match fault.as_timeout() {
+            Some(_) => Made::failed(Failure::unknown("its worker was lost before the tool answered")),
+            None => Made::failed(Failure::unknown(format!("its outcome did not get through Temporal: {fault}"))),
+        };
         made.map(move |made| (call, claim, made.unwrap_or_else(lost))).boxed_local()
     }
 
@@ -138,7 +150,7 @@ impl<'a> Driver<'a> {
             }
             let ((call, claim, Made { outcome, micros, holder }), _, rest) = select_all(flights).await;
             flights = rest;
-            if let Some(claim) = claim {
+            if claim.is_some() || holder.is_some() {
                 self.held = holder.map(|holder| (claim, holder));
             }
             self.record(Event::Finished { call, outcome, micros }).await?.map_err(unfit)?;
@@ -153,7 +165,7 @@ impl<'a> Driver<'a> {
     async fn outwait(&mut self) -> WorkflowResult<bool> {
         self.held.take_if(|_| self.ledger.machine.report().progress != Progress::Unavailable);
         for _ in 0..LOOKS {
-            let Some((claim, _)) = self.held.clone().filter(|_| self.may_call()) else { break };
+            let Some((Some(claim), _)) = self.held.clone().filter(|_| self.may_call()) else { break };
             if self.context.execute_activity(Activities::is_free, claim, until_done()).await? {
                 self.held = None;
                 return self.record(Event::Resumed).await?.map(|()| true).map_err(unfit);

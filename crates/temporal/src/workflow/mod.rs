@@ -5,7 +5,7 @@
 mod driving;
 mod pages;
 
-use intentc_engine::request::remote::{Job, Standing, Word};
+use intentc_engine::request::remote::{Doubts, Job, Standing, Word};
 use intentc_run::Event;
 use serde::{Deserialize, Serialize};
 use temporalio_macros::{workflow, workflow_methods};
@@ -25,16 +25,17 @@ pub struct Run {
     standing: Standing,
     /// The answers with which it is to be taken up, until it has been.
     news: Option<Vec<Event>>,
+    doubts: Doubts,
     must_pause: bool,
     must_close: bool,
 }
 
 impl Run {
-    pub(crate) fn of(job: Job) -> Run {
+    pub(crate) fn of(job: Job, doubts: Doubts) -> Run {
         let (run, approval) = (job.run.clone(), job.approval.clone());
         let standing =
             Standing { run, approval, rests: 0, is_at_rest: false, obstacle: None, holder: None, rejection: None };
-        Run { job, journal: Vec::new(), standing, news: Some(Vec::new()), must_pause: false, must_close: false }
+        Run { job, journal: Vec::new(), standing, news: Some(Vec::new()), doubts, must_pause: false, must_close: false }
     }
 }
 
@@ -53,17 +54,18 @@ impl Run {
     #[signal(name = "word")]
     pub fn hear(&mut self, _: &mut SyncWorkflowContext<Self>, word: Word) {
         let standing = &mut self.standing;
+        let is_still_at = |rests| standing.is_at_rest && rests == standing.rests && standing.rejection.is_none();
         match word {
             _ if self.must_close => {}
-            Word::GoOn { rests, approval, news }
-                if standing.is_at_rest && rests == standing.rests && approval.id == standing.approval.id =>
+            Word::GoOn { rests, approval, news, doubts }
+                if is_still_at(rests) && approval.id == standing.approval.id =>
             {
-                (standing.approval, standing.is_at_rest, self.news) = (approval, false, Some(news));
+                (standing.approval, standing.is_at_rest, self.news, self.doubts) =
+                    (approval, false, Some(news), doubts);
             }
-            Word::Pause { rests } if !standing.is_at_rest && rests == standing.rests => self.must_pause = true,
-            Word::Close { rejection } if standing.is_at_rest => {
-                (standing.rejection, self.must_close) = (rejection, true)
-            }
+            Word::Reject { rests, rejection } if is_still_at(rests) => standing.rejection = Some(rejection),
+            Word::Pause if !standing.is_at_rest => self.must_pause = true,
+            Word::Close if standing.is_at_rest => self.must_close = true,
             _ => {}
         }
     }

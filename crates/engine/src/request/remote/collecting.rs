@@ -53,8 +53,14 @@ impl Workspace {
         if store.is_alive(&row.id)? || (row.status.is_over() && !is_ours_to_close) {
             return Ok(false);
         }
+        // Its server may have another address now.
+        let named = self.remote.borrow().place.clone().zip(store.place_of(&row.id)?);
+        if let Some((place, (_, custody))) = named.filter(|(named, (recorded, _))| named != recorded) {
+            store.set_place(&row.id, &place, custody)?;
+        }
         let mut run = self.take_run(row.id.as_str())?;
-        match run.standing.clone() {
+        let standing = run.standing.borrow().clone();
+        match standing {
             _ if row.status.is_over() => run.close_remotely()?,
             Some(standing) if !standing.is_at_rest => {
                 store.set_status(&row.id, RunStatus::Running, None, None)?;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use intentc_base::Diagnostic;
 use intentc_run::{Approval, Event, Ledger, Progress, Proposal, Report};
-use intentc_store::{Custody, RunStatus};
+use intentc_store::{Custody, Rejection, RunId, RunStatus};
 
 use super::{Cluster, Job, Standing, VERSION, Word};
 use crate::request::OpenRun;
@@ -101,17 +101,46 @@ impl OpenRun<'_> {
         }
     }
 
-    /// Brings the copy up to date, and gives where the run stands if its cluster has it.
-    pub(in crate::request) fn catch_up(&self) -> Result<Option<Standing>> {
+    /// Brings the copy up to date. Says whether somebody else has moved the run on since the last time.
+    pub(in crate::request) fn catch_up(&self) -> Result<bool> {
         let store = self.workspace.store()?;
         if !matches!(self.custody()?, Some(Custody::Sent | Custody::Copied)) || self.status()?.is_over() {
-            return Ok(None);
+            return Ok(false);
         }
         let known = (self.workspace.cluster()?, store.approval_of(self.id())?, self.submission.runnable());
-        let (Some(cluster), Some(approval), Some(compiled)) = known else { return Ok(None) };
+        let (Some(cluster), Some(approval), Some(compiled)) = known else { return Ok(false) };
         let standing = self.glance(&*cluster, &approval.id, &mut self.copy_so_far(&compiled.proposal)?)?;
         standing.iter().try_for_each(|standing| store.keep_approval(&standing.approval))?;
-        Ok(standing)
+        let before = self.standing.replace(standing.clone());
+        Ok(before.zip(standing).is_some_and(|(before, now)| before.rest() != now.rest()))
+    }
+
+    pub(in crate::request) fn moved_on(&self) -> Error {
+        let late = format!("run {} has been taken up elsewhere since it was read, so this was not recorded", self.id());
+        Diagnostic::error("not-waiting", late).help("`intentc resume` shows where it stands now").into()
+    }
+
+    /// Returns once its cluster will let nobody take it up.
+    pub(in crate::request) fn reject_remotely(&self, rejection: &Rejection) -> Result<()> {
+        let Some(seen) = self.standing.borrow().clone() else { return Ok(()) };
+        let Some(cluster) = self.workspace.cluster()? else { return Ok(()) };
+        if !seen.is_at_rest {
+            let busy = Diagnostic::error("run-busy", format!("run {} is under way on Temporal", self.id()));
+            return Err(busy.help("`intentc resume` and then Ctrl-C brings it to rest").into());
+        }
+        cluster.tell(&seen.approval.id, Word::Reject { rests: seen.rests, rejection: rejection.clone() })?;
+        self.catch_up()?;
+        let is_taken = self.standing.borrow().as_ref().is_none_or(|now| now.rejection.as_ref() == Some(rejection));
+        if is_taken { Ok(()) } else { Err(self.moved_on()) }
+    }
+
+    /// A copy of another run may show a write in doubt that has long been settled.
+    pub(in crate::request) fn refresh_holder(&self, holder: &RunId) -> Result<bool> {
+        let is_copy = matches!(self.workspace.store()?.place_of(holder)?, Some((_, Custody::Sent | Custody::Copied)));
+        let own = self.workspace.remote.borrow().clone();
+        let is_fresh = is_copy && self.workspace.take_run(holder.as_str()).is_ok();
+        self.workspace.remote.replace(own);
+        Ok(is_fresh)
     }
 
     /// Takes it as far as it can go on its cluster.
@@ -130,28 +159,33 @@ impl OpenRun<'_> {
         if is_new && approval.has_expired() {
             return Ok(Ok(copy.ledger.machine.report()));
         }
+        let mut doubts = store.doubts()?;
+        doubts.retain(|(_, run)| !store.is_alive(run).unwrap_or_default());
         store.set_status(self.id(), RunStatus::Running, None, None)?;
         self.set_custody(Custody::Sent)?;
         if is_new {
             let (run, at) = (self.id().clone(), self.workspace.existing_run(self.id().as_str())?.at);
             let job =
                 Job { version: VERSION, run, at, submission: self.submission.clone(), approval: approval.clone() };
-            self.patiently(|| cluster.start(&job))?;
+            self.patiently(|| cluster.start(&job, &doubts))?;
         }
         let (mut standing, has_moved) = self.wait_for_rest(cluster, &approval.id, &mut copy, u32::from(is_new))?;
         let is_over = matches!(copy.ledger.machine.report().progress, Progress::Succeeded | Progress::Failed);
         let is_renewed = standing.approval != approval;
-        if !news.is_empty() || !(is_new || is_over || (has_moved && !is_renewed)) {
+        if !news.is_empty() && self.standing.borrow().as_ref().is_some_and(|seen| seen.rest() != standing.rests) {
+            standing.obstacle = Some(self.moved_on());
+        } else if !news.is_empty() || !(is_new || is_over || (has_moved && !is_renewed)) {
             let (rests, length) = (standing.rests, copy.length as u32);
-            let word = Word::GoOn { rests, approval: approval.clone(), news: news.clone() };
+            let word = Word::GoOn { rests, approval: approval.clone(), news: news.clone(), doubts };
             self.patiently(|| cluster.tell(&approval.id, word.clone()))?;
             (standing, _) = self.wait_for_rest(cluster, &approval.id, &mut copy, rests + 1)?;
             let since = store.entries_from(self.id(), length)?;
             if !news.iter().all(|answer| since.iter().any(|entry| entry.event == *answer)) {
-                let late = format!("run {} was taken up elsewhere first, so this answer was not recorded", self.id());
-                standing.obstacle = Some(Diagnostic::error("not-waiting", late).into());
+                standing.obstacle = Some(self.moved_on());
             }
         }
+        store.replace_approval(&standing.approval)?;
+        self.standing.replace(Some(standing.clone()));
         let report = copy.ledger.machine.report();
         Ok(match standing {
             Standing { obstacle: Some(obstacle), .. } => Err(Halt::Obstacle(report, obstacle)),
@@ -173,12 +207,18 @@ impl OpenRun<'_> {
             if has_waited || rests > 0 {
                 std::thread::sleep((start.elapsed() / 4).clamp(GLANCES[0], GLANCES[1]));
             }
-            let standing = self.patiently(|| self.glance(cluster, approval, copy))?.ok_or_else(|| self.lost())?;
-            if standing.is_at_rest && standing.rests >= rests {
+            let sighted = self.patiently(|| {
+                let sighted = self.glance(cluster, approval, copy);
+                // A word needs no worker, so it is sent even if nobody answered.
+                if !is_pausing && self.workspace.interrupt.load(Ordering::SeqCst) {
+                    cluster.tell(approval, Word::Pause)?;
+                    is_pausing = true;
+                }
+                sighted
+            });
+            let standing = sighted?.ok_or_else(|| self.lost())?;
+            if standing.is_at_rest && (standing.rests >= rests || standing.rejection.is_some()) {
                 return Ok((standing, has_waited));
-            }
-            if self.workspace.interrupt.load(Ordering::SeqCst) && !std::mem::replace(&mut is_pausing, true) {
-                self.patiently(|| cluster.tell(approval, Word::Pause { rests: standing.rests }))?;
             }
             has_waited = true;
         }
@@ -212,7 +252,7 @@ impl OpenRun<'_> {
         {
             // This forces the copy to the disk.
             self.set_custody(Custody::Sent)?;
-            cluster.tell(&approval.id, Word::Close { rejection: store.rejection_of(self.id())? })?;
+            cluster.tell(&approval.id, Word::Close)?;
         }
         Ok(())
     }

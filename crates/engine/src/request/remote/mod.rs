@@ -24,7 +24,7 @@ pub trait Cluster: Send + Sync {
     /// How long it remembers a run that is closed. It fails if no worker is there.
     fn retention(&self) -> Result<Duration>;
     /// Nothing happens if it has a run of that approval.
-    fn start(&self, job: &Job) -> Result<()>;
+    fn start(&self, job: &Job, doubts: &Doubts) -> Result<()>;
     /// With the journal from the position `from`. `None` if it has no such run.
     fn sight(&self, approval: &str, from: usize) -> Result<Option<Sighting>>;
     fn job(&self, approval: &str) -> Result<Option<Job>>;
@@ -67,7 +67,10 @@ pub struct Order {
     pub approval: Option<(Approval, String)>,
 }
 
-/// Each is meant for the run as it was after `rests` rests, and is dropped if the run has moved on.
+/// The writes that runs outside the cluster have in doubt, each with its run.
+pub type Doubts = Vec<(Hash, RunId)>;
+
+/// One with `rests` is for the run as it was at that rest, and is dropped if the run has moved on.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Word {
@@ -75,14 +78,15 @@ pub enum Word {
         rests: u32,
         approval: Approval,
         news: Vec<Event>,
+        doubts: Doubts,
     },
-    Pause {
+    Reject {
         rests: u32,
+        rejection: Rejection,
     },
+    Pause,
     /// Its record has been copied out, so it may be forgotten.
-    Close {
-        rejection: Option<Rejection>,
-    },
+    Close,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -97,6 +101,13 @@ pub struct Standing {
     /// The run that had the same write in doubt then.
     pub holder: Option<String>,
     pub rejection: Option<Rejection>,
+}
+
+impl Standing {
+    /// The rest that it is at, or is on its way to.
+    fn rest(&self) -> u32 {
+        self.rests + u32::from(!self.is_at_rest)
+    }
 }
 
 pub struct Sighting {

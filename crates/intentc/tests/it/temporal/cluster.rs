@@ -45,6 +45,14 @@ pub fn submitter() -> Sandbox {
 
 pub struct Process(pub Child);
 
+impl Process {
+    /// Ctrl-C, and waits for it to end.
+    pub fn interrupt(&mut self) {
+        Command::new("kill").args(["-INT", &self.0.id().to_string()]).status().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         drop((self.0.kill(), self.0.wait()));
@@ -60,6 +68,10 @@ pub fn until(is_so: impl Fn() -> bool) {
     }
 }
 
+pub fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
 pub struct Cluster {
     server: Option<Process>,
     pub address: String,
@@ -68,8 +80,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Cluster {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        let mut cluster = Cluster { server: None, address, home: Sandbox::empty() };
+        let mut cluster = Cluster { server: None, address: free_address(), home: Sandbox::empty() };
         cluster.restart();
         cluster
     }

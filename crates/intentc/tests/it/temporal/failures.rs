@@ -94,3 +94,52 @@ fn a_run_that_temporal_has_lost_is_never_sent_again() {
         sender.json(0, &["replay", &run]);
     }
 }
+
+#[test]
+fn ctrl_c_pauses_a_run_that_no_worker_has_taken_and_such_a_run_can_be_terminated() {
+    let (cluster, sender, tools) = (Cluster::start(), submitter(), workspace());
+    let worker = cluster.worker(&tools);
+    cluster.run(&sender, 0, r#"echo(text="a")"#);
+    drop(worker);
+    let [paused, terminated] = ["paused", "terminated"].map(|text| {
+        let open = || cluster.temporal(&["workflow", "count"]).unwrap();
+        let (before, mut follower) = (open(), cluster.begin(&sender, &format!("note(text={text:?})")));
+        until(|| open() != before);
+        follower.interrupt();
+        last(&sender)
+    });
+    cluster.temporal(&["workflow", "terminate", "--workflow-id", &workflow_of(&sender, &terminated)]).unwrap();
+    let _worker = cluster.worker(&tools);
+    let elsewhere = submitter();
+    until(|| each(&cluster.json(&elsewhere, 0, &["runs"])["runs"], "status") == "interrupted succeeded");
+    assert_eq!((codes(&sender.json(1, &["resume", &terminated])), tools.read("made")), ("run-lost".into(), "".into()));
+    sender.json(0, &["resume", &paused]);
+    assert_eq!(tools.read("made"), "paused\n");
+}
+
+#[test]
+fn a_local_write_in_doubt_holds_up_the_same_one_on_temporal() {
+    let (cluster, folder) = (Cluster::start(), workspace());
+    let _worker = cluster.worker(&folder);
+    folder.edit("vocabulary/local.toml", "echo $0 >> made", "echo $0 >> made; [ -e mended ] || kill -9 $$");
+    folder.write("local.intent", r#"note(text="1")"#);
+    let local = json(3, folder.command(&["run", "local.intent", "--yes", "--format", "json"]).env("SHOP_KEY", SECRET));
+    folder.write("mended", "");
+    let held = cluster.run(&folder, 3, r#"one = echo(text="1"); note(text=one)"#);
+    assert!(codes(&held).contains("write-in-doubt") && folder.read("made") == "1\n", "{held}");
+    folder.json(1, &["answer", string(&local["run"]), "stop"]);
+    folder.json(0, &["resume", string(&held["run"])]);
+}
+
+#[test]
+fn a_run_follows_its_server_to_a_new_address() {
+    let (mut cluster, sender, tools) = (Cluster::start(), submitter(), workspace());
+    let worker = cluster.worker(&tools);
+    let run = cluster.run(&sender, 3, "lose()");
+    drop(worker);
+    cluster.address = free_address();
+    cluster.restart();
+    let _worker = cluster.worker(&tools);
+    until(|| cluster.temporal(&["workflow", "list"]).is_some_and(|all| all.contains("intentc-run")));
+    cluster.json(&sender, 0, &["answer", string(&run["run"]), "done"]);
+}

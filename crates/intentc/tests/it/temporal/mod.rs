@@ -5,4 +5,5 @@ mod conformance;
 mod failures;
 mod limits;
 mod machines;
+mod races;
 mod refusals;
