@@ -33,7 +33,7 @@ def rate(server: Api, clients: int = CLIENTS, runs: int = RUNS) -> float:
         if state.get("status") != "succeeded":
             raise SystemExit(str(state))
 
-    submit(-1)
+    submit(runs)
     start = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
         list(pool.map(submit, range(runs)))
