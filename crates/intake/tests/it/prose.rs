@@ -90,3 +90,19 @@ fn a_passage_that_the_model_skips_stops_the_import() {
     assert_eq!(prose.take(&prose.pieces()[0], "I cannot help.\n2. REQUIREMENT: Doors MUST open."), 5);
     assert!(Workspace::default().take(vec![prose.reading()]).unwrap_err().to_string().contains("talk.txt:1"));
 }
+
+#[test]
+fn a_new_demand_that_is_called_a_correction_replaces_nothing_and_keeps_its_spelt_figures() {
+    let text = "The code must expire after 72 hours. After three wrong attempts the door stays locked for ten minutes.";
+    let door = "The door MUST stay locked for ten minutes after 3 wrong attempts.";
+    for (said, clause) in [(door.to_owned(), door), (door.replace("ten", "five"), text.split_once(". ").unwrap().1)] {
+        let mut workspace = Workspace::default();
+        drafted(
+            &mut workspace,
+            text,
+            &format!("1. REQUIREMENT: The code MUST expire after 72 hours.\n2. CORRECTION: {said}"),
+        );
+        let clauses = ["TALK-001", "TALK-002"].map(|id| workspace.requirement(id).clauses[0].text.clone());
+        assert_eq!(clauses, ["The code MUST expire after 72 hours.", clause]);
+    }
+}

@@ -72,7 +72,7 @@ impl Prose {
         for passage in &self.passages {
             let (quote, span) = (format!("The source says: “{}”", passage.text), passage.span);
             match (self.verdicts.get(&passage.digest), reading.items.last_mut()) {
-                (Some(Verdict::Correction(text)), Some(last)) => {
+                (Some(Verdict::Correction(text)), Some(last)) if verdict::is_about(text, &last.clauses[0]) => {
                     last.problem.push(quote);
                     let cited = last.problem.join(" ");
                     match verdict::is_faithful(text, &cited, &passage.text, &last.clauses[0]) {
