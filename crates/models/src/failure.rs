@@ -1,7 +1,7 @@
 //! Turns lower-level errors into messages that say what was being done.
 
-use std::fmt::Display;
-use std::path::Path;
+#[cfg(feature = "embedded")]
+use std::{fmt::Display, path::Path};
 
 use intentc_parse::ModelError;
 
@@ -12,11 +12,13 @@ macro_rules! fail {
 }
 pub(crate) use fail;
 
+#[cfg(feature = "embedded")]
 pub(crate) trait Explain<T> {
     /// Reads as "cannot VERB PATH: cause".
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 }
 
+#[cfg(feature = "embedded")]
 impl<T, E: Display> Explain<T> for Result<T, E> {
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| ModelError(format!("cannot {verb} {}: {}", path.display(), first_line(cause))))
@@ -24,6 +26,7 @@ impl<T, E: Display> Explain<T> for Result<T, E> {
 }
 
 /// candle appends a backtrace when RUST_BACKTRACE is set.
+#[cfg(feature = "embedded")]
 pub(crate) fn first_line(cause: impl Display) -> String {
     cause.to_string().lines().next().unwrap_or_default().to_owned()
 }
