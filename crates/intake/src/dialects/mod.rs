@@ -97,8 +97,8 @@ fn text(name: &str, bytes: &[u8], options: &Options) -> Result<Source, Diagnosti
     }
     // In front of a heading or an item, it would hide that from the reader of any form.
     if let Some(at) = source.text().find('\u{1b}') {
-        let message = format!("line {} of {name} has a terminal's colour code", source.line_and_column(at).0);
-        return Err(Diagnostic::error("import-bad-text", message).help("remove it, or save the text without colours"));
+        let fault = Diagnostic::error("import-bad-text", "this line has U+001B, as a terminal's colour codes do");
+        return Err(fault.at(at..at + 1).in_source(&source).help("remove it, or save the text without colours"));
     }
     let lines = source.text().trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n");
     Ok(Source::new(name, lines.replace('\r', "\n")))
