@@ -70,6 +70,6 @@ fn pasted_text_is_read_or_refused_by_its_line() {
     assert_eq!(Workspace::of("a.feature", &pasted).outline(), Workspace::of("a.feature", plain).outline());
     let coloured = "# Doors\n\u{1b}[1m### Requirement 1\u{1b}[0m\n";
     let refusal = intentc_intake::open("a.md", coloured.as_bytes(), &Default::default()).err().unwrap();
-    let shown = refusal.to_string();
+    let shown = intentc_base::Diagnostics::from(refusal).to_string();
     assert!(shown.contains("colour codes") && shown.contains("a.md:2:1") && !shown.contains('\u{1b}'), "{shown}");
 }
