@@ -1,6 +1,5 @@
 //! Reaching a namespace, by Temporal's own environment variables and profiles.
 
-use std::error::Error as _;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -26,12 +25,14 @@ pub(crate) fn runtime() -> Result<&'static Runtime> {
     RUNTIME.as_ref().map_err(unavailable)
 }
 
+/// The innermost cause, which is `fault` itself if it has none.
+fn root_of(fault: &dyn std::error::Error) -> String {
+    fault.source().map_or_else(|| fault.to_string(), root_of)
+}
+
 pub(crate) fn unavailable(fault: impl std::error::Error) -> Error {
-    let root = std::iter::successors(fault.source(), |cause| (*cause).source()).last();
-    let cause = match root.map(ToString::to_string).filter(|root| !fault.to_string().contains(root)) {
-        Some(root) => format!("{fault}: {root}"),
-        None => fault.to_string(),
-    };
+    let (said, root) = (fault.to_string(), root_of(&fault));
+    let cause = if said.contains(&root) { said } else { format!("{said}: {root}") };
     out_of_reach(format!("Temporal cannot be used: {cause}"))
 }
 
@@ -56,13 +57,8 @@ pub(crate) async fn client(Place { address, namespace, .. }: &Place) -> Result<C
     let faulty = |fault| Diagnostic::error("bad-config", format!("cannot connect to `{address}`: {fault}"));
     let mut options = ConnectionOptions::try_from(profile).map_err(faulty)?;
     options.connect_timeout = Some(Duration::from_secs(10));
-    let connection = Connection::connect(options).await.map_err(|fault| {
-        let root = std::iter::successors(fault.source(), |cause| (*cause).source()).last();
-        out_of_reach(format!(
-            "Temporal at {address} cannot be reached: {}",
-            root.map_or(fault.to_string(), ToString::to_string)
-        ))
-    })?;
+    let unreached = |fault| out_of_reach(format!("Temporal at {address} cannot be reached: {}", root_of(&fault)));
+    let connection = Connection::connect(options).await.map_err(unreached)?;
     let plain = Client::new(connection.clone(), ClientOptions::new(namespace).build()).map_err(unavailable)?;
     let converter = DataConverter::new(PayloadConverter::default(), DefaultFailureConverter::default(), Parts(plain));
     Client::new(connection, ClientOptions::new(namespace).data_converter(converter).build()).map_err(unavailable)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
-use intentc_ir::{Plan, Vocabulary};
+use intentc_ir::{Plan, PlanStep, Vocabulary};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -23,13 +23,16 @@ impl Default for RunPolicy {
     }
 }
 
+/// With each fan-out counted at its bound.
+pub(super) fn most_calls<'a>(steps: impl Iterator<Item = &'a PlanStep>) -> usize {
+    steps.map(|step| step.fan_out.as_ref().map_or(1, |fan_out| fan_out.max)).fold(0, usize::saturating_add)
+}
+
 impl RunPolicy {
     /// A write with an untrusted operand always needs a person.
     pub fn approves(&self, plan: &Plan) -> bool {
         let writes = || plan.steps.iter().filter(|step| plan.operation(step).effect.writes());
-        let most =
-            writes().map(|step| step.fan_out.as_ref().map_or(1, |fan_out| fan_out.max)).fold(0, usize::saturating_add);
-        most <= self.max_writes
+        most_calls(writes()) <= self.max_writes
             && writes().all(|step| self.allow.contains(&step.op) && step.untrusted.is_empty())
             && !plan.vocabulary.operations().keys().any(|op| self.ask.contains(op))
     }

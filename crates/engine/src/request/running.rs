@@ -60,8 +60,7 @@ impl Workspace {
         let mut machine =
             Machine::replay(&compiled.proposal, entries.iter().map(|entry| &entry.event)).map_err(damaged)?;
         // A call on a cluster is not lost when the process that follows it ends.
-        let may_go_on = matches!(self.store()?.place_of(run)?, Some((_, Custody::Sent | Custody::Copied)));
-        if machine.report().progress == Progress::Unfinished && !may_go_on {
+        if machine.report().progress == Progress::Unfinished && !self.is_on_cluster(run)? {
             machine.apply(&Event::Resumed).map_err(damaged)?;
         }
         Ok((!entries.is_empty()).then(|| machine.report()))

@@ -9,6 +9,7 @@ use intentc_store::{Custody, Rejection, RunId, RunStatus};
 
 use super::{Cluster, Job, Standing, VERSION, Word};
 use crate::request::OpenRun;
+use crate::request::policy::most_calls;
 use crate::request::running::{Halt, damaged};
 use crate::{Error, Result};
 
@@ -50,8 +51,7 @@ impl OpenRun<'_> {
 
     /// Whether it can be sent, or taken up, at all.
     pub(in crate::request) fn check_cluster(&self, proposal: &Proposal, custody: Custody) -> Result<()> {
-        let bounds = proposal.plan.steps.iter().map(|step| step.fan_out.as_ref().map_or(1, |fan_out| fan_out.max));
-        let calls = bounds.fold(0, usize::saturating_add);
+        let calls = most_calls(proposal.plan.steps.iter());
         if calls > MOST_CALLS {
             let message = format!("this plan can make {calls} calls, and a run on Temporal at most {MOST_CALLS}");
             return Err(Diagnostic::error("limit-exceeded", message).help("lower a `max`, or split the plan").into());
@@ -104,7 +104,7 @@ impl OpenRun<'_> {
     /// Brings the copy up to date. Says whether somebody else has moved the run on since the last time.
     pub(in crate::request) fn catch_up(&self) -> Result<bool> {
         let store = self.workspace.store()?;
-        if !matches!(self.custody()?, Some(Custody::Sent | Custody::Copied)) || self.status()?.is_over() {
+        if !self.workspace.is_on_cluster(self.id())? || self.status()?.is_over() {
             return Ok(false);
         }
         let known = (self.workspace.cluster()?, store.approval_of(self.id())?, self.submission.runnable());
@@ -136,7 +136,7 @@ impl OpenRun<'_> {
 
     /// A copy of another run may show a write in doubt that has long been settled.
     pub(in crate::request) fn refresh_holder(&self, holder: &RunId) -> Result<bool> {
-        let is_copy = matches!(self.workspace.store()?.place_of(holder)?, Some((_, Custody::Sent | Custody::Copied)));
+        let is_copy = self.workspace.is_on_cluster(holder)?;
         let own = self.workspace.remote.borrow().clone();
         let is_fresh = is_copy && self.workspace.take_run(holder.as_str()).is_ok();
         self.workspace.remote.replace(own);
@@ -243,11 +243,11 @@ impl OpenRun<'_> {
 
     /// Lets the cluster forget a run that is over. If this fails, the run stays open there, which loses nothing.
     pub(in crate::request) fn close_remotely(&self) -> Result<()> {
-        let store = self.workspace.store()?;
-        if self.custody()? == Some(Custody::Lost) {
+        let (store, custody) = (self.workspace.store()?, self.custody()?);
+        if custody == Some(Custody::Lost) {
             return self.workspace.cluster()?.map_or(Ok(()), |cluster| cluster.release(self.id()));
         }
-        if self.custody()? == Some(Custody::Sent)
+        if custody == Some(Custody::Sent)
             && let Some((cluster, approval)) = self.workspace.cluster()?.zip(store.approval_of(self.id())?)
         {
             // This forces the copy to the disk.

@@ -11,7 +11,7 @@ use intentc_base::{Diagnostic, Hash};
 use intentc_ir::{Arguments, Vocabulary};
 use intentc_run::{Approval, Event, Outcome};
 pub use intentc_store::Place;
-use intentc_store::{Entry, Rejection, RunId};
+use intentc_store::{Custody, Entry, Rejection, RunId};
 use serde::{Deserialize, Serialize};
 
 use super::Submission;
@@ -135,6 +135,11 @@ pub fn definition_of(op: &str, vocabulary: &Vocabulary) -> Hash {
 impl Workspace {
     pub fn set_remote(&mut self, remote: Remote) {
         self.remote = remote.into();
+    }
+
+    /// Whether a cluster has the run, so that its journal here is only a copy.
+    pub(super) fn is_on_cluster(&self, run: &RunId) -> Result<bool> {
+        Ok(matches!(self.store()?.place_of(run)?, Some((_, Custody::Sent | Custody::Copied))))
     }
 
     /// That of the run in hand, or of new runs. `None` if they are made here.
