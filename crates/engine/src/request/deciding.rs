@@ -66,13 +66,7 @@ impl OpenRun<'_> {
         if record.status.is_over() {
             return refuse("is over, so it cannot be rejected");
         }
-        let report = self.submission.runnable().map(|compiled| workspace.report_at_rest(&id, compiled));
-        if report
-            .transpose()?
-            .flatten()
-            .iter()
-            .flat_map(|report| &report.steps)
-            .any(|step| step.status == StepStatus::Unknown)
+        if self.report_so_far()?.iter().flat_map(|report| &report.steps).any(|step| step.status == StepStatus::Unknown)
         {
             return refuse("has a write whose outcome is unknown, which must be settled first");
         }

@@ -98,6 +98,11 @@ impl OpenRun<'_> {
         Ok(self.workspace.existing_run(self.id.as_str())?.status)
     }
 
+    /// `None` if it has no plan, or has not begun.
+    pub(super) fn report_so_far(&self) -> Result<Option<Report>> {
+        self.submission.runnable().map_or(Ok(None), |compiled| self.workspace.report_at_rest(&self.id, compiled))
+    }
+
     pub(super) fn lock(&self) -> Result<&RunLock> {
         self.lock.as_ref().ok_or_else(|| damaged("the run is over".to_owned()))
     }
@@ -273,12 +278,7 @@ impl OpenRun<'_> {
 
     fn held_by(&mut self, holder: &str) -> Result<RunView> {
         let workspace = self.workspace;
-        let report = self
-            .submission
-            .runnable()
-            .map(|compiled| workspace.report_at_rest(&self.id, compiled))
-            .transpose()?
-            .flatten();
+        let report = self.report_so_far()?;
         let mut view = RunView { awaits_approval: None, ..self.rest(RunStatus::Waiting, report)? };
         // On a cluster, another machine may have sent it.
         if let Some(row) = workspace.run_named(holder)?.filter(|row| row.status != RunStatus::Running)

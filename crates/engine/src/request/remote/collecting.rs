@@ -68,8 +68,7 @@ impl Workspace {
             }
             Some(standing) if standing.rejection.is_some() => drop(run.end_as_on_cluster()?),
             Some(standing) => {
-                let report = run.submission.runnable().map(|compiled| self.report_at_rest(&row.id, compiled));
-                let report = report.transpose()?.flatten();
+                let report = run.report_so_far()?;
                 let status = report.as_ref().map(|report| status_of(report, &standing.approval));
                 run.rest(status.unwrap_or(RunStatus::Interrupted), report)?;
             }
