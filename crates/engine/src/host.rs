@@ -54,7 +54,7 @@ impl Host {
     pub fn of(workspace: &Workspace) -> Host {
         Host {
             interrupt: workspace.interrupt.clone(),
-            remote: workspace.remote.borrow().clone(),
+            remote: workspace.remote.clone(),
             ..Host::new(&workspace.root, None)
         }
     }

@@ -1,6 +1,6 @@
 //! A folder with `intentc.toml` at its root. Its parts are opened when they are first needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -24,7 +24,7 @@ pub struct Workspace {
     pub(crate) config: Config,
     pub(crate) backends: Backends,
     pub(crate) model: Arc<SharedModel>,
-    pub(crate) remote: RefCell<Remote>,
+    pub(crate) remote: Remote,
     /// Who is asking, if that is not whoever runs this process.
     pub(crate) sender: Option<Sender>,
     /// Vocabularies that the program brings, beside the files.
@@ -60,7 +60,7 @@ impl Workspace {
             backends: Backends::new(root, &config.backends),
             config,
             model: Arc::default(),
-            remote: RefCell::default(),
+            remote: Remote::default(),
             sender: None,
             own_vocabulary: Vec::new(),
             vocabulary: OnceCell::new(),

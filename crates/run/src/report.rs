@@ -29,6 +29,12 @@ pub enum Progress {
     Unfinished,
 }
 
+impl Progress {
+    pub fn is_over(self) -> bool {
+        matches!(self, Progress::Succeeded | Progress::Failed)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StepReport {
     pub label: String,

@@ -98,7 +98,7 @@ impl OpenRun<'_> {
             false => changed.text = corrected(&changed.intent(), std::slice::from_ref(&correction)).to_string(),
         }
         changed.corrections.push(correction);
-        let submission = workspace.resubmit(&changed, &given)?;
+        let submission = workspace.resubmit(self.place.as_ref(), &changed, &given)?;
         submission.faults.clone().or(())?;
         workspace.store()?.withdraw(before)?;
         self.replace(submission)?;

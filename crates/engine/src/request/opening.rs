@@ -1,7 +1,7 @@
 //! Beginning a run, or taking one up, so that this process has it to itself.
 
 use intentc_base::Diagnostic;
-use intentc_store::{RunId, RunLock, RunRow, SubmissionKey};
+use intentc_store::{Place, RunId, RunLock, RunRow, SubmissionKey};
 
 use super::{Given, OpenRun, Origin, Submission};
 use crate::{Result, Workspace};
@@ -14,6 +14,10 @@ impl Workspace {
 
     /// A new run of `submission`, or the one that is already waiting for its approval.
     pub fn begin_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
+        self.begin_run_at(self.place(), submission)
+    }
+
+    pub(super) fn begin_run_at(&self, place: Option<&Place>, submission: Submission) -> Result<OpenRun<'_>> {
         let (store, hash, headline) = (self.store()?, submission.hash(), submission.headline());
         let waiting = submission.runnable().map(|compiled| store.runs_awaiting(compiled.proposal_hash)).transpose()?;
         for run in waiting.into_iter().flatten().filter(|run| run.origin == headline) {
@@ -24,19 +28,20 @@ impl Workspace {
                 && !self.existing_run(run.id.as_str())?.status.is_over()
             {
                 store.resubmit(&run.id, hash)?;
-                return self.opened(lock, submission);
+                return self.opened(lock, submission, place);
             }
         }
-        self.new_run(submission)
+        self.opened(store.add_run(hash)?, submission, place)
     }
 
     pub fn new_run(&self, submission: Submission) -> Result<OpenRun<'_>> {
-        self.opened(self.store()?.add_run(submission.hash())?, submission)
+        self.opened(self.store()?.add_run(submission.hash())?, submission, self.place())
     }
 
     /// `None` if the key has a run already.
     pub fn new_keyed_run(&self, submission: Submission, key: &SubmissionKey) -> Result<Option<OpenRun<'_>>> {
-        self.store()?.add_keyed_run(submission.hash(), key)?.map(|lock| self.opened(lock, submission)).transpose()
+        let lock = self.store()?.add_keyed_run(submission.hash(), key)?;
+        lock.map(|lock| self.opened(lock, submission, self.place())).transpose()
     }
 
     /// The run that was submitted under `key` before, if one was.
@@ -50,15 +55,12 @@ impl Workspace {
         }
     }
 
-    fn opened(&self, lock: RunLock, submission: Submission) -> Result<OpenRun<'_>> {
-        let (id, news, lock) = (lock.run().clone(), Vec::new(), Some(lock));
-        let run =
-            OpenRun { workspace: self, backend: &self.backends, lock, id, submission, news, standing: None.into() };
+    fn opened(&self, lock: RunLock, submission: Submission, wanted: Option<&Place>) -> Result<OpenRun<'_>> {
+        let (id, news, lock, standing) = (lock.run().clone(), Vec::new(), Some(lock), None.into());
         // Gates judge this machine's tree.
-        if run.submission.origin != Origin::Verification {
-            run.find_place()?;
-            run.catch_up()?;
-        }
+        let place = self.settle_place(&id, wanted.filter(|_| submission.origin != Origin::Verification))?;
+        let run = OpenRun { workspace: self, backend: &self.backends, lock, id, submission, news, place, standing };
+        run.catch_up()?;
         Ok(run)
     }
 
@@ -71,7 +73,7 @@ impl Workspace {
         let lock = self.store()?.lock(&id)?.ok_or_else(busy)?;
         let submission = self.submission(self.existing_run(id.as_str())?.submission)?;
         submission.refuse_gates()?;
-        self.opened(lock, submission)
+        self.opened(lock, submission, self.place())
     }
 
     /// Takes up a run again. One that has not begun is validated afresh, as a new one would be.
@@ -81,7 +83,7 @@ impl Workspace {
             && !run.status()?.is_over()
             && self.store()?.approval_of(&run.id)?.is_none()
         {
-            run.replace(self.resubmit(&run.submission, &Given::default())?)?;
+            run.replace(self.resubmit(run.place.as_ref(), &run.submission, &Given::default())?)?;
         }
         Ok(run)
     }

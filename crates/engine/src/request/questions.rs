@@ -4,7 +4,7 @@
 use intentc_base::{Diagnostic, Hash, from_json, quoted_list, shorten};
 use intentc_parse::QuestionKind;
 use intentc_run::{CallId, Event, Report, Settlement, Wait};
-use intentc_store::RunId;
+use intentc_store::{Place, RunId};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -109,7 +109,8 @@ impl Workspace {
                     None => {
                         let dropped = || Diagnostic::error("declined", "the guess is dropped, and nothing was done");
                         return Ok(Answered::Parse(
-                            self.clarify(&self.submission(hash)?, id, answer, Lookups::Skip)?.ok_or_else(dropped)?,
+                            self.clarify(None, &self.submission(hash)?, id, answer, Lookups::Skip)?
+                                .ok_or_else(dropped)?,
                         ));
                     }
                 }
@@ -121,10 +122,17 @@ impl Workspace {
     }
 
     /// The submission that an answer to one of the parser's questions gives, or `None` if the answer is no.
-    fn clarify(&self, submission: &Submission, id: &str, answer: &str, lookups: Lookups) -> Result<Option<Submission>> {
-        let place = pick(id, &submission.questions())?;
+    fn clarify(
+        &self,
+        place: Option<&Place>,
+        submission: &Submission,
+        id: &str,
+        answer: &str,
+        lookups: Lookups,
+    ) -> Result<Option<Submission>> {
+        let picked = pick(id, &submission.questions())?;
         let mut request = submission.request().ok_or_else(|| not_open(id, &[]))?.clone();
-        let (index, question) = request.open_questions().nth(place).ok_or_else(|| not_open(id, &[]))?;
+        let (index, question) = request.open_questions().nth(picked).ok_or_else(|| not_open(id, &[]))?;
         let is_guess = matches!(question.kind, QuestionKind::Unserved | QuestionKind::Uncertain);
         let confirms = match normalised(answer).as_str() {
             "" => return Err(Diagnostic::error("bad-answer", "the answer is empty").into()),
@@ -143,7 +151,7 @@ impl Workspace {
         }
         let (text, given) =
             (request.parse.intent.to_string(), Given::following(submission, submission.context.clone()));
-        self.submit(Origin::Request(request.into()), text, &given, lookups).map(Some)
+        self.submit_at(place, Origin::Request(request.into()), text, &given, lookups).map(Some)
     }
 }
 
@@ -161,7 +169,7 @@ impl OpenRun<'_> {
             return Err(not_open(id, &[]).into());
         }
         let Some(compiled) = self.submission.runnable() else {
-            return match workspace.clarify(&self.submission, id, answer, Lookups::Make)? {
+            return match workspace.clarify(self.place.as_ref(), &self.submission, id, answer, Lookups::Make)? {
                 Some(clarified) => self.replace(clarified),
                 None => self.decline(None).map(drop),
             };

@@ -77,12 +77,13 @@ impl<'a> OpenRun<'a> {
         }
         next.rounds = [&request.rounds[..], &[Round { run: view.id.clone(), provenance: view.provenance }]].concat();
         let text = next.parse.intent.to_string();
-        let submission = workspace.submit(
+        let submission = workspace.submit_at(
+            self.place.as_ref(),
             Origin::Request(next.into()),
             text,
             &Given::following(submission, context),
             Lookups::Make,
         )?;
-        workspace.begin_run(submission).map(Some)
+        workspace.begin_run_at(self.place.as_ref(), submission).map(Some)
     }
 }

@@ -67,9 +67,8 @@ impl Workspace {
         let unused = record.awaited_approval().map(|hash| store.unused_approval(hash)).transpose()?.flatten();
         let continued = record.submission.request().filter(|request| request.parse.continues).zip(row.provenance);
         let next = continued.map(|(request, provenance)| self.round_after(request, provenance)).transpose()?.flatten();
-        let unbegun = record.submission.runnable().filter(|_| record.journal.is_empty() && !row.status.is_over());
-        let holder = unbegun.map(|compiled| store.holder_of(&row.id, compiled.proposal.planned_writes()));
-        let hold = holder.transpose()?.flatten().map(|holder| super::running::held(&row.id, holder.as_str()));
+        let holder = if row.status.is_over() { None } else { self.holder_of(&row.id, &record.submission)? };
+        let hold = holder.map(|holder| super::holding::held(&row.id, holder.as_str()));
         Ok(RunState { row, record, has_unused_approval: unused.is_some(), next, hold })
     }
 

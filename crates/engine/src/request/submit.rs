@@ -8,6 +8,7 @@ use intentc_ir::{
     Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate,
 };
 use intentc_run::{Backend, Bindings, Call, FailureKind, Outcome, Proposal, Sender};
+use intentc_store::Place;
 
 use super::submission::VERSION;
 use super::{Compiled, Given, Origin, Stage, Submission};
@@ -51,19 +52,20 @@ impl Workspace {
     /// With inputs of its own, `id` names only the intent; without, it also names the inputs that it was submitted with.
     pub fn submit_hash(&self, id: &str, given: &Given) -> Result<Submission> {
         if given.inputs.is_empty() {
-            return self.resubmit(&self.submission_named(id)?, given);
+            return self.resubmit(self.place(), &self.submission_named(id)?, given);
         }
-        self.resubmit(&Submission { compiled: None, ..self.submission(self.latest_of(id)?.0)? }, given)
+        let earlier = Submission { compiled: None, ..self.submission(self.latest_of(id)?.0)? };
+        self.resubmit(self.place(), &earlier, given)
     }
 
     /// Submits the same intent again, against the vocabulary and the backends as they are now.
-    pub(super) fn resubmit(&self, earlier: &Submission, given: &Given) -> Result<Submission> {
+    pub(super) fn resubmit(&self, place: Option<&Place>, earlier: &Submission, given: &Given) -> Result<Submission> {
         earlier.refuse_gates()?;
         let inputs =
             earlier.compiled.as_ref().map(|compiled| compiled.proposal.bindings.inputs.clone()).unwrap_or_default();
         let (sender, corrections) = (earlier.sender.clone(), earlier.corrections.clone());
         let given = Given { sender, corrections, ..given.over(&earlier.context, &inputs) };
-        self.submit(earlier.origin.clone(), earlier.text.clone(), &given, Lookups::Make)
+        self.submit_at(place, earlier.origin.clone(), earlier.text.clone(), &given, Lookups::Make)
     }
 
     fn first_given(&self, given: &Given) -> Given {
@@ -81,6 +83,18 @@ impl Workspace {
     }
 
     pub(crate) fn submit(&self, origin: Origin, text: String, given: &Given, lookups: Lookups) -> Result<Submission> {
+        self.submit_at(self.place(), origin, text, given, lookups)
+    }
+
+    /// With a `place`, the lookups are made by the workers there.
+    pub(super) fn submit_at(
+        &self,
+        place: Option<&Place>,
+        origin: Origin,
+        text: String,
+        given: &Given,
+        lookups: Lookups,
+    ) -> Result<Submission> {
         let source = origin.source(&text);
         let mut submission = Submission {
             version: VERSION,
@@ -98,7 +112,7 @@ impl Workspace {
         let is_guess = submission.request().is_some_and(|request| request.open_questions().next().is_some());
         let (stage, faults) = match Intent::parse(&source) {
             Ok(intent) => {
-                self.compile(&mut submission, intent, given, if is_guess { Lookups::Skip } else { lookups })?
+                self.compile(place, &mut submission, intent, given, if is_guess { Lookups::Skip } else { lookups })?
             }
             Err(faults) => (Stage::Parse, faults),
         };
@@ -114,6 +128,7 @@ impl Workspace {
     /// Gives the last stage that was reached, with its faults.
     fn compile(
         &self,
+        place: Option<&Place>,
         submission: &mut Submission,
         intent: Intent,
         given: &Given,
@@ -128,7 +143,7 @@ impl Workspace {
             && intent.steps.len() <= limits.steps
             && self.has_credentials_of(given.sender.as_ref())
         {
-            submission.entities = self.look_up(&intent, &given.context)?;
+            submission.entities = self.look_up(place, &intent, &given.context)?;
         }
         let valid = match validate(intent, vocabulary, &submission.full_context(), &submission.entities, limits) {
             Ok(valid) => valid,
@@ -176,7 +191,7 @@ impl Workspace {
         })
     }
 
-    fn look_up(&self, intent: &Intent, context: &Context) -> Result<Vec<EntityAnswer>> {
+    fn look_up(&self, place: Option<&Place>, intent: &Intent, context: &Context) -> Result<Vec<EntityAnswer>> {
         let vocabulary = self.vocabulary()?;
         let mut answers = Vec::new();
         for query in entity_queries(intent, vocabulary, context) {
@@ -186,13 +201,14 @@ impl Workspace {
             if !is_callable || self.config.policy.ask.contains(&query.op) {
                 continue;
             }
-            let here = || {
-                self.confirm(&self.backends, &query.op, operation)?;
-                Ok::<_, Error>(
-                    Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }.make(&self.backends).0,
-                )
+            let outcome = match place {
+                Some(place) => self.look_up_at(place, &query.op, &query.args)?,
+                None => {
+                    self.confirm(&self.backends, &query.op, operation)?;
+                    Call { op: &query.op, operation, args: &query.args, idempotency_key: "" }.make(&self.backends).0
+                }
             };
-            let missing = match self.look_up_remotely(&query.op, &query.args)?.map_or_else(here, Ok)? {
+            let missing = match outcome {
                 Outcome::Result(found) => found.is_null().then(|| "null".to_owned()),
                 Outcome::Failure(failure) if failure.kind == FailureKind::Refused => Some(failure.message),
                 Outcome::Failure(failure) => {

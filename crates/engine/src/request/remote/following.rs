@@ -1,11 +1,12 @@
 //! Sending a run to its cluster, and copying its journal from there as it grows.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use intentc_base::Diagnostic;
-use intentc_run::{Approval, Event, Ledger, Progress, Proposal, Report};
-use intentc_store::{Custody, Rejection, RunId, RunStatus};
+use intentc_run::{Approval, Event, Ledger, Proposal, Report};
+use intentc_store::{Custody, Rejection, RunStatus};
 
 use super::{Cluster, Job, Standing, VERSION, Word};
 use crate::request::OpenRun;
@@ -32,21 +33,12 @@ impl OpenRun<'_> {
     }
 
     fn set_custody(&self, custody: Custody) -> Result<()> {
-        let place = self.workspace.remote.borrow().place.clone();
-        place.map_or(Ok(()), |place| Ok(self.workspace.store()?.set_place(self.id(), &place, custody)?))
+        self.place.as_ref().map_or(Ok(()), |place| Ok(self.workspace.store()?.set_place(self.id(), place, custody)?))
     }
 
-    /// A run stays where it was first meant to go, or where it began.
-    pub(in crate::request) fn find_place(&self) -> Result<()> {
-        let (store, remote) = (self.workspace.store()?, &self.workspace.remote);
-        let is_meant_for_one = remote.borrow().place.is_some();
-        match store.place_of(self.id())? {
-            Some((_, Custody::Here)) | None if is_meant_for_one && !store.has_journal(self.id())? => {
-                self.set_custody(Custody::Here)?
-            }
-            found => remote.borrow_mut().place = found.map(|(place, _)| place),
-        }
-        Ok(())
+    /// `None` if its steps are made here.
+    pub(in crate::request) fn cluster(&self) -> Result<Option<Arc<dyn Cluster>>> {
+        self.place.as_ref().map(|place| self.workspace.cluster_at(place)).transpose()
     }
 
     /// Whether it can be sent, or taken up, at all.
@@ -62,7 +54,7 @@ impl OpenRun<'_> {
         }
         match custody {
             Custody::Lost => Err(self.lost()),
-            Custody::Here => self.workspace.cluster()?.map_or(Ok(()), |cluster| cluster.retention().map(drop)),
+            Custody::Here => self.cluster()?.map_or(Ok(()), |cluster| cluster.retention().map(drop)),
             Custody::Sent | Custody::Copied => Ok(()),
         }
     }
@@ -107,7 +99,7 @@ impl OpenRun<'_> {
         if !self.workspace.is_on_cluster(self.id())? || self.status()?.is_over() {
             return Ok(false);
         }
-        let known = (self.workspace.cluster()?, store.approval_of(self.id())?, self.submission.runnable());
+        let known = (self.cluster()?, store.approval_of(self.id())?, self.submission.runnable());
         let (Some(cluster), Some(approval), Some(compiled)) = known else { return Ok(false) };
         let standing = self.glance(&*cluster, &approval.id, &mut self.copy_so_far(&compiled.proposal)?)?;
         standing.iter().try_for_each(|standing| store.keep_approval(&standing.approval))?;
@@ -123,7 +115,7 @@ impl OpenRun<'_> {
     /// Returns once its cluster will let nobody take it up.
     pub(in crate::request) fn reject_remotely(&self, rejection: &Rejection) -> Result<()> {
         let Some(seen) = self.standing.borrow().clone() else { return Ok(()) };
-        let Some(cluster) = self.workspace.cluster()? else { return Ok(()) };
+        let Some(cluster) = self.cluster()? else { return Ok(()) };
         if !seen.is_at_rest {
             let busy = Diagnostic::error("run-busy", format!("run {} is under way on Temporal", self.id()));
             return Err(busy.help("`intentc resume` and then Ctrl-C brings it to rest").into());
@@ -134,13 +126,12 @@ impl OpenRun<'_> {
         if is_taken { Ok(()) } else { Err(self.moved_on()) }
     }
 
-    /// A copy of another run may show a write in doubt that has long been settled.
-    pub(in crate::request) fn refresh_holder(&self, holder: &RunId) -> Result<bool> {
-        let is_copy = self.workspace.is_on_cluster(holder)?;
-        let own = self.workspace.remote.borrow().clone();
-        let is_fresh = is_copy && self.workspace.take_run(holder.as_str()).is_ok();
-        self.workspace.remote.replace(own);
-        Ok(is_fresh)
+    /// Whether its cluster is still at work on it, or has finished it without this store having recorded that.
+    pub(in crate::request) fn is_ahead_on_cluster(&self) -> Result<bool> {
+        let Some(is_at_rest) = self.standing.borrow().as_ref().map(|standing| standing.is_at_rest) else {
+            return Ok(false);
+        };
+        Ok(!is_at_rest || self.report_so_far()?.is_some_and(|report| report.progress.is_over()))
     }
 
     /// Takes it as far as it can go on its cluster.
@@ -150,14 +141,14 @@ impl OpenRun<'_> {
         approval: Approval,
         proposal: &Proposal,
         news: Vec<Event>,
-    ) -> Result<std::result::Result<Report, Halt>> {
+    ) -> Result<Halt> {
         let store = self.workspace.store()?;
         // A closed run is remembered for the retention, and its approval must not outlive that.
         let approval = approval.within(cluster.retention()?);
         store.keep_approval(&approval)?;
         let (is_new, mut copy) = (self.custody()? == Some(Custody::Here), self.copy_so_far(proposal)?);
         if is_new && approval.has_expired() {
-            return Ok(Ok(copy.ledger.machine.report()));
+            return Ok(Halt::Rest(copy.ledger.machine.report()));
         }
         let mut doubts = store.doubts()?;
         doubts.retain(|(_, run)| !store.is_alive(run).unwrap_or_default());
@@ -170,7 +161,7 @@ impl OpenRun<'_> {
             self.patiently(|| cluster.start(&job, &doubts))?;
         }
         let (mut standing, has_moved) = self.wait_for_rest(cluster, &approval.id, &mut copy, u32::from(is_new))?;
-        let is_over = matches!(copy.ledger.machine.report().progress, Progress::Succeeded | Progress::Failed);
+        let is_over = copy.ledger.machine.report().progress.is_over();
         let is_renewed = standing.approval != approval;
         if !news.is_empty() && self.standing.borrow().as_ref().is_some_and(|seen| seen.rest() != standing.rests) {
             standing.obstacle = Some(self.moved_on());
@@ -188,9 +179,9 @@ impl OpenRun<'_> {
         self.standing.replace(Some(standing.clone()));
         let report = copy.ledger.machine.report();
         Ok(match standing {
-            Standing { obstacle: Some(obstacle), .. } => Err(Halt::Obstacle(report, obstacle)),
-            Standing { holder: Some(holder), .. } => Err(Halt::HeldBy(holder)),
-            _ => Ok(report),
+            Standing { obstacle: Some(obstacle), .. } => Halt::Obstacle(report, obstacle),
+            Standing { holder: Some(holder), .. } => Halt::HeldBy(holder),
+            _ => Halt::Rest(report),
         })
     }
 
@@ -245,10 +236,10 @@ impl OpenRun<'_> {
     pub(in crate::request) fn close_remotely(&self) -> Result<()> {
         let (store, custody) = (self.workspace.store()?, self.custody()?);
         if custody == Some(Custody::Lost) {
-            return self.workspace.cluster()?.map_or(Ok(()), |cluster| cluster.release(self.id()));
+            return self.cluster()?.map_or(Ok(()), |cluster| cluster.release(self.id()));
         }
         if custody == Some(Custody::Sent)
-            && let Some((cluster, approval)) = self.workspace.cluster()?.zip(store.approval_of(self.id())?)
+            && let Some((cluster, approval)) = self.cluster()?.zip(store.approval_of(self.id())?)
         {
             // This forces the copy to the disk.
             self.set_custody(Custody::Sent)?;

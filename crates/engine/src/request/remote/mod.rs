@@ -134,7 +134,7 @@ pub fn definition_of(op: &str, vocabulary: &Vocabulary) -> Hash {
 
 impl Workspace {
     pub fn set_remote(&mut self, remote: Remote) {
-        self.remote = remote.into();
+        self.remote = remote;
     }
 
     /// Whether a cluster has the run, so that its journal here is only a copy.
@@ -142,22 +142,36 @@ impl Workspace {
         Ok(matches!(self.store()?.place_of(run)?, Some((_, Custody::Sent | Custody::Copied))))
     }
 
-    /// That of the run in hand, or of new runs. `None` if they are made here.
-    pub(super) fn cluster(&self) -> Result<Option<Arc<dyn Cluster>>> {
-        let Remote { connect, place } = &*self.remote.borrow();
-        place.as_ref().map(|place| connect.ok_or_else(absent)?(place)).transpose()
+    /// Where new runs go. `None` if they are made here.
+    pub(super) fn place(&self) -> Option<&Place> {
+        self.remote.place.as_ref()
     }
 
-    /// `None` if runs are made here.
-    pub(super) fn look_up_remotely(&self, op: &str, args: &Arguments) -> Result<Option<Outcome>> {
-        let (Some(cluster), vocabulary) = (self.cluster()?, self.vocabulary()?) else { return Ok(None) };
+    /// A run stays where it began. One that has not begun goes to `wanted`, or else where it was first meant to go.
+    pub(super) fn settle_place(&self, run: &RunId, wanted: Option<&Place>) -> Result<Option<Place>> {
+        let store = self.store()?;
+        match (store.place_of(run)?, wanted) {
+            (Some((_, Custody::Here)) | None, Some(wanted)) if !store.has_journal(run)? => {
+                store.set_place(run, wanted, Custody::Here)?;
+                Ok(Some(wanted.clone()))
+            }
+            (found, _) => Ok(found.map(|(place, _)| place)),
+        }
+    }
+
+    pub(super) fn cluster_at(&self, place: &Place) -> Result<Arc<dyn Cluster>> {
+        self.remote.connect.ok_or_else(absent)?(place)
+    }
+
+    pub(super) fn look_up_at(&self, place: &Place, op: &str, args: &Arguments) -> Result<Outcome> {
+        let (cluster, vocabulary) = (self.cluster_at(place)?, self.vocabulary()?);
         let backend = self.backends.identity(&vocabulary.operations()[op]).map(|(_, hash)| hash);
         let (op, args, definition) = (op.to_owned(), args.clone(), definition_of(op, vocabulary));
-        cluster.look_up(Order { op, args, definition, backend, approval: None }).map(Some)
+        cluster.look_up(Order { op, args, definition, backend, approval: None })
     }
 
     pub(crate) fn refuse_credentials(&self) -> Result<()> {
-        if self.remote.borrow().place.is_none() || self.backends.supplies.credentials.is_empty() {
+        if self.place().is_none() || self.backends.supplies.credentials.is_empty() {
             return Ok(());
         }
         let message = "a run on Temporal takes no credentials, since they would be stored in its history";
