@@ -40,7 +40,8 @@ fn main() -> Fallible<()> {
     let proposal = Proposal { plan: serde_json::from_slice(&std::fs::read(plan)?)?, bindings: Bindings::default() };
     let (hash, store) = (proposal.hash(), Store::open(folder.as_ref(), syncing)?);
     let origin = plan.clone();
-    store.add_submission(&SubmissionRow { hash, origin, intent: None, plan: None, proposal: Some(hash), at: now() })?;
+    let row = SubmissionRow { hash, origin, intent: None, plan: None, proposal: Some(hash), at: now() };
+    store.add_submission(&row, [], || Ok(()))?;
     let approval = store.approve(hash, intentc_store::Grant { by: "benchmark", lifetime: None })?;
     let approved = approval.covering(&proposal).ok_or("the approval is for another plan")?;
     let locks = (0..runs.parse::<usize>()?).map(|_| store.add_run(hash)).collect::<Result<Vec<_>, _>>()?;

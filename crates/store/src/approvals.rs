@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use intentc_base::Hash;
 use intentc_run::{Approval, PROPOSAL_VERSION};
-use rusqlite::{Row, Transaction, TransactionBehavior, params};
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::{RunId, Store, Stored, now, parsed, random_id};
+use crate::{RunId, Store, Stored, now, parsed, random_id, written};
 
 /// Who approves, and for how long.
 #[derive(Clone, Copy)]
@@ -24,8 +24,7 @@ pub struct Rejection {
     pub reason: Option<String>,
 }
 
-const UNUSED: &str =
-    "proposal = ? AND renews IS NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE approval = approvals.id)";
+pub(crate) const UNUSED: &str = "renews IS NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE approval = approvals.id)";
 
 fn approval(row: &Row) -> rusqlite::Result<Approval> {
     Ok(Approval {
@@ -42,7 +41,7 @@ fn approval(row: &Row) -> rusqlite::Result<Approval> {
 impl Store {
     /// Approving twice before a run is one approval, on the later terms, and not two runs' worth.
     pub fn approve(&self, proposal: Hash, grant: Grant) -> Stored<Approval> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.transaction()?;
         let is_same = |old: &Approval| old.by == grant.by && old.expires.is_none() && grant.lifetime.is_none();
         let same = self.unused_approval(proposal)?.filter(is_same);
         let approval = same.map_or_else(|| self.replace_unused(proposal, grant), Ok)?;
@@ -58,7 +57,7 @@ impl Store {
             hash_version: PROPOSAL_VERSION,
             by: by.to_owned(),
             at: now(),
-            expires: lifetime.map(|lifetime: Duration| format!("{:.3}", end(lifetime))),
+            expires: lifetime.map(|lifetime: Duration| written(end(lifetime))),
             renewals: Vec::new(),
         };
         self.withdraw(proposal)?;
@@ -69,11 +68,15 @@ impl Store {
 
     /// Of the approvals that no run has used.
     pub fn withdraw(&self, proposal: Hash) -> Stored<()> {
-        self.execute(&format!("DELETE FROM approvals WHERE {UNUSED}"), [proposal.to_string()])
+        self.execute(&format!("DELETE FROM approvals WHERE proposal = ? AND {UNUSED}"), [proposal.to_string()])
     }
 
     pub fn unused_approval(&self, proposal: Hash) -> Stored<Option<Approval>> {
-        let unused = self.rows(&format!("SELECT * FROM approvals WHERE {UNUSED}"), [proposal.to_string()], approval)?;
+        let unused = self.rows(
+            &format!("SELECT * FROM approvals WHERE proposal = ? AND {UNUSED}"),
+            [proposal.to_string()],
+            approval,
+        )?;
         Ok(unused.into_iter().rfind(|approval| !approval.has_expired()))
     }
 
@@ -99,7 +102,7 @@ impl Store {
     }
 
     fn attach(&self, run: &RunId, fresh: impl FnOnce() -> Stored<Option<Approval>>) -> Stored<Option<Approval>> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.transaction()?;
         let existing = self.approval_of(run)?;
         if existing.as_ref().is_some_and(|existing| !existing.has_expired()) {
             return Ok(existing);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use intentc_base::Hash;
 use intentc_run::{Batch, Claim, Event, Journal, JournalError, Recorded};
-use rusqlite::{Transaction, TransactionBehavior, params};
+use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use crate::{RunId, RunLock, Store, Stored, now, parsed};
@@ -76,7 +76,7 @@ impl RunJournal<'_> {
     /// Gives the run that holds the batch's claim, if one does.
     fn append(&mut self, batch: &Batch) -> Stored<Option<RunId>> {
         let connection = &self.store.connection;
-        let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+        let transaction = self.store.transaction()?;
         for call in &batch.closes {
             connection
                 .prepare_cached("DELETE FROM open_writes WHERE run = ? AND call = ?")?

@@ -8,13 +8,15 @@ mod keys;
 mod lock;
 mod objects;
 mod places;
+mod pruning;
 mod runs;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use rusqlite::{Connection, Row};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, Row, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 
 pub use approvals::{Grant, Rejection};
@@ -24,14 +26,19 @@ pub use keys::SubmissionKey;
 pub use lock::RunLock;
 pub use objects::SubmissionRow;
 pub use places::{Custody, Place};
+pub use pruning::{Keep, Lineage};
 pub use runs::{RunId, RunRow, RunStatus};
 
-const SCHEMAS: [&str; 4] = [
+const SCHEMAS: [&str; 5] = [
     include_str!("schema-1.sql"),
     include_str!("schema-2.sql"),
     include_str!("schema-3.sql"),
     include_str!("schema-4.sql"),
+    include_str!("schema-5.sql"),
 ];
+
+/// How long a process waits for another's transaction.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Store {
     connection: Connection,
@@ -70,11 +77,18 @@ impl Store {
         // Neither the switch to WAL nor a migration waits for another process, so they take turns.
         let turn = std::fs::File::create(folder.join("locks/open"))?;
         turn.lock()?;
+        let has_log = folder.join("store.db-wal").exists();
         let mut connection = Connection::open(folder.join("store.db"))?;
-        connection.busy_timeout(Duration::from_secs(30))?;
+        connection.busy_timeout(PATIENCE)?;
         let version: usize = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         if version > SCHEMAS.len() {
+            // Closing would otherwise move the log into the file.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
             return Err(StoreError::Newer(version));
+        }
+        if version == 0 {
+            // So that pruning can give space back a little at a time. It must be chosen before anything is written.
+            connection.pragma_update(None, "auto_vacuum", "incremental")?;
         }
         connection.pragma_update(None, "journal_mode", "wal")?;
         if version < SCHEMAS.len() {
@@ -100,9 +114,14 @@ impl Store {
             return write();
         }
         self.connection.pragma_update(None, "synchronous", "full")?;
-        let written = write();
+        let outcome = write();
         self.connection.pragma_update(None, "synchronous", "normal")?;
-        written
+        outcome
+    }
+
+    /// It takes the right to write at once, so that what it reads stays true until it commits.
+    fn transaction(&self) -> Stored<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
     }
 
     fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Stored<()> {
@@ -122,7 +141,17 @@ impl Store {
 
 /// The present in RFC 3339, to the millisecond.
 pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    written(jiff::Timestamp::now())
+}
+
+/// The time that was `age` before the present.
+pub fn ago(age: Duration) -> String {
+    written(jiff::Timestamp::now().checked_sub(age).unwrap_or(jiff::Timestamp::MIN))
+}
+
+/// Times in this form sort as text.
+fn written(time: jiff::Timestamp) -> String {
+    format!("{time:.3}")
 }
 
 fn random_id(prefix: &str, digits: usize) -> Stored<String> {

@@ -32,7 +32,7 @@ fn acquired(attempt: Result<(), TryLockError>) -> std::io::Result<bool> {
 }
 
 impl Store {
-    fn lock_path(&self, run: &RunId) -> PathBuf {
+    pub(crate) fn lock_path(&self, run: &RunId) -> PathBuf {
         self.folder.join("locks").join(run.as_str())
     }
 

@@ -5,9 +5,9 @@ use rusqlite::{Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Store, Stored, parsed, parsed_option};
+use crate::{RunId, Store, Stored, parsed, parsed_option};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SubmissionRow {
     pub hash: Hash,
     /// The request's words, or the file's name.
@@ -51,12 +51,30 @@ impl Store {
         Ok(bodies.first().map(|body| serde_json::from_str(body)).transpose()?)
     }
 
-    pub fn add_submission(&self, row: &SubmissionRow) -> Stored<()> {
+    /// `put` stores its objects, and `earlier_rounds` are the runs that it names. All of it is added, or none.
+    pub fn add_submission<'a>(
+        &self,
+        row: &SubmissionRow,
+        earlier_rounds: impl IntoIterator<Item = &'a RunId>,
+        put: impl FnOnce() -> Stored<()>,
+    ) -> Stored<()> {
+        let (hash, transaction) = (row.hash.to_string(), self.transaction()?);
+        put()?;
         let [intent, plan, proposal] =
             [row.intent, row.plan, row.proposal].map(|hash| hash.map(|hash| hash.to_string()));
         let sql = "INSERT OR IGNORE INTO submissions VALUES (NULL, ?, ?, ?, ?, ?, ?)";
-        self.connection.execute(sql, params![row.hash.to_string(), row.origin, intent, plan, proposal, row.at])?;
-        Ok(())
+        self.execute(sql, params![hash, row.origin, intent, plan, proposal, row.at])?;
+        for run in earlier_rounds {
+            self.execute("INSERT OR IGNORE INTO earlier_rounds VALUES (?, ?)", [&hash, run.as_str()])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// Newest first, the submissions that name `run` as an earlier round.
+    pub fn submissions_after(&self, run: &RunId) -> Stored<Vec<SubmissionRow>> {
+        let sql = "SELECT submissions.* FROM submissions JOIN earlier_rounds ON submission = hash WHERE run = ?
+            ORDER BY number DESC";
+        self.rows(sql, [run.as_str()], submission)
     }
 
     /// Newest first, the submissions whose own hash, intent, plan or proposal begins with the hexadecimal `prefix`.
@@ -67,10 +85,10 @@ impl Store {
         self.rows(sql, [prefix, &format!("{prefix}g")], submission)
     }
 
-    /// Newest first, the submissions with a `member`, at any depth, whose text begins with `prefix`. It reads them all.
-    pub fn submissions_holding(&self, member: &str, prefix: &str) -> Stored<Vec<SubmissionRow>> {
+    /// Newest first, the submissions with a step whose hash begins with `prefix`. It reads them all.
+    pub fn submissions_with_step(&self, prefix: &str) -> Stored<Vec<SubmissionRow>> {
         let sql =
             "SELECT submissions.* FROM submissions JOIN objects USING (hash) WHERE instr(body, ?) ORDER BY number DESC";
-        self.rows(sql, [format!("\"{member}\":\"{prefix}")], submission)
+        self.rows(sql, [format!("\"hash\":\"{prefix}")], submission)
     }
 }

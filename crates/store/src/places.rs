@@ -2,7 +2,7 @@
 
 use intentc_base::Hash;
 use intentc_run::{Approval, Claim};
-use rusqlite::{Row, Transaction, TransactionBehavior, params};
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use crate::{Entry, RunId, RunLock, RunStatus, Store, Stored};
@@ -57,7 +57,7 @@ impl Store {
 
     /// Forgets the renewals that `approval` does not have.
     pub fn replace_approval(&self, approval: &Approval) -> Stored<()> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.transaction()?;
         self.execute("DELETE FROM approvals WHERE renews = ?", [&approval.id])?;
         self.keep_approval(approval)?;
         Ok(transaction.commit()?)
@@ -79,7 +79,7 @@ impl Store {
         approval: &Approval,
         place: &Place,
     ) -> Stored<bool> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.transaction()?;
         self.keep_approval(approval)?;
         let values = params![id.as_str(), submission.to_string(), approval.id, RunStatus::Running.to_string(), at];
         self.execute(
@@ -100,7 +100,7 @@ impl Store {
         entries: &[Entry],
         mut open: impl Iterator<Item = &'a Claim>,
     ) -> Stored<()> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.transaction()?;
         let run: i64 =
             self.connection.query_row("SELECT number FROM runs WHERE id = ?", [lock.run.as_str()], |row| row.get(0))?;
         for (position, Entry { at, event }) in (first as i64..).zip(entries) {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{RunLock, Store, Stored, now, parsed, parsed_option, random_id};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RunId(pub(crate) String);
 
 impl RunId {

@@ -51,6 +51,10 @@ impl Workspace {
                 let reused = format!("this idempotency key was used for another submission, which is run {run}");
                 Err(Diagnostic::error("key-reused", reused).help("give each submission a key of its own").into())
             }
+            Some((run, _)) if self.run_named(run.as_str())?.is_none() => {
+                let pruned = format!("this submission was run {run}, which is over and has been pruned");
+                Err(Diagnostic::error("run-pruned", pruned).help("to run it again, send it under a new key").into())
+            }
             found => Ok(found.map(|(run, _)| run)),
         }
     }

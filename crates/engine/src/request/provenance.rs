@@ -124,7 +124,7 @@ impl Workspace {
         }
         let store = self.store()?;
         let rows = self.submissions_named(id).or_else(|fault| {
-            let with_step = if id.len() < 8 { Vec::new() } else { store.submissions_holding("hash", id)? };
+            let with_step = if id.len() < 8 { Vec::new() } else { store.submissions_with_step(id)? };
             if with_step.is_empty() { Err(fault) } else { Ok(with_step) }
         })?;
         for row in &rows {

@@ -6,7 +6,7 @@ use intentc_ir::{Step, Type, TypedValue};
 use intentc_store::{RunId, RunStatus};
 use serde::{Deserialize, Serialize};
 
-use super::{Given, Lookups, OpenRun, Origin, Request, RunView};
+use super::{Given, Lookups, OpenRun, Origin, RunView};
 use crate::{Result, Workspace};
 
 const MAX_ROUNDS: usize = 4;
@@ -18,14 +18,13 @@ pub struct Round {
 }
 
 impl Workspace {
-    /// The run that follows the round of `request` which ended in `provenance`, if it has been begun.
-    pub(super) fn round_after(&self, request: &Request, provenance: Hash) -> Result<Option<RunId>> {
-        let is_next = |later: &Request| later.rounds.len() == request.rounds.len() + 1;
-        for later in self.store()?.submissions_holding("provenance", &provenance.to_string())? {
-            if let Some(run) = self.store()?.runs_of(later.hash)?.pop()
-                && self.submission(later.hash)?.request().is_some_and(is_next)
+    /// The run that follows `run` as the next round of its request, if it has been begun.
+    pub(super) fn round_after(&self, run: &RunId) -> Result<Option<RunId>> {
+        for later in self.store()?.submissions_after(run)? {
+            if let Some(next) = self.store()?.runs_of(later.hash)?.pop()
+                && self.submission(later.hash)?.rounds().last().is_some_and(|round| round.run == *run)
             {
-                return Ok(Some(run.id));
+                return Ok(Some(next.id));
             }
         }
         Ok(None)
@@ -41,10 +40,12 @@ impl<'a> OpenRun<'a> {
         let (Some(request), Some(compiled), Some(report)) = (request, submission.runnable(), &view.report) else {
             return Ok(None);
         };
-        if let Some(run) = workspace.round_after(request, view.provenance)? {
+        if let Some(run) = workspace.round_after(&view.id)? {
             return workspace.reopen_run(run.as_str()).map(Some);
         }
-        if request.rounds.len() + 1 == MAX_ROUNDS {
+        // Rounds are pruned together, so if this one is still here, no next one has been made and forgotten.
+        workspace.existing_run(view.id.as_str())?;
+        if request.rounds.len() + 1 >= MAX_ROUNDS {
             let message = format!(
                 "after {MAX_ROUNDS} rounds of reading the request is still not served, and nothing was written"
             );

@@ -65,8 +65,7 @@ impl Workspace {
         }
         let store = self.store()?;
         let unused = record.awaited_approval().map(|hash| store.unused_approval(hash)).transpose()?.flatten();
-        let continued = record.submission.request().filter(|request| request.parse.continues).zip(row.provenance);
-        let next = continued.map(|(request, provenance)| self.round_after(request, provenance)).transpose()?.flatten();
+        let next = self.round_after(&row.id)?;
         let holder = if row.status.is_over() { None } else { self.holder_of(&row.id, &record.submission)? };
         let hold = holder.map(|holder| super::holding::held(&row.id, holder.as_str()));
         Ok(RunState { row, record, has_unused_approval: unused.is_some(), next, hold })

@@ -140,6 +140,11 @@ impl Submission {
         if let Origin::Request(request) = &self.origin { Some(request) } else { None }
     }
 
+    /// The earlier rounds of its request, oldest first.
+    pub fn rounds(&self) -> &[super::Round] {
+        self.request().map_or(&[], |request| &request.rounds)
+    }
+
     /// The context as validation sees it: with the person's own words, by which a literal can be trusted.
     pub(super) fn full_context(&self) -> Context {
         let mut context = self.context.clone();
@@ -177,17 +182,18 @@ impl Workspace {
         let (store, hash) = (self.store()?, submission.hash());
         // A guess that waits for an answer is not to be found, and so not to be approved, by its intent's hash.
         let settled = submission.compiled.as_ref().filter(|_| submission.stopped_at != Some(Stage::Parse));
-        if let Some(compiled) = settled {
-            store.put(compiled.intent_hash, "intent", VERSION, &submission.intent())?;
-        }
-        store.put(hash, "submission", VERSION, submission)?;
-        Ok(store.add_submission(&SubmissionRow {
+        let row = SubmissionRow {
             hash,
             origin: submission.headline(),
             intent: settled.map(|compiled| compiled.intent_hash),
             plan: settled.map(|compiled| compiled.plan_hash),
             proposal: submission.runnable().map(|compiled| compiled.proposal_hash),
             at: submission.at.clone(),
+        };
+        let intent = row.intent.map(|hash| (hash, submission.intent()));
+        Ok(store.add_submission(&row, submission.rounds().iter().map(|round| &round.run), || {
+            intent.iter().try_for_each(|(hash, intent)| store.put(*hash, "intent", VERSION, intent))?;
+            store.put(hash, "submission", VERSION, submission)
         })?)
     }
 

@@ -78,6 +78,14 @@ impl Workspace {
         Ok(proofs)
     }
 
+    /// What evidence must be on to count now. `None` if there is no evidence at all.
+    pub(crate) fn present_basis(&self) -> Result<Option<Hash>> {
+        if self.store()?.evidence(None, 1)?.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(self.basis(&tree::snapshot(&self.root)?, &self.providers())?.hash()))
+    }
+
     pub(super) fn present(&self) -> Result<Present> {
         let files = tree::snapshot(&self.root)?;
         let proofs = match self.store()?.evidence(None, 1)?.is_empty() {

@@ -12,14 +12,9 @@ use crate::show;
 pub struct Args {
     /// The hash that `compile`, `run` or `do` printed, or its first digits
     hash: String,
-    /// Let no call begin once this time is over, such as 90s, 15m or 2h
-    #[arg(long, value_name = "TIME", value_parser = lifetime)]
+    /// Let no call begin once this time is over, such as 15m, 2h or 7d
+    #[arg(long, value_name = "TIME", value_parser = super::duration::parse)]
     expires_in: Option<Duration>,
-}
-
-fn lifetime(text: &str) -> std::result::Result<Duration, &'static str> {
-    let time = text.parse::<jiff::SignedDuration>().ok().filter(|time| time.is_positive());
-    time.map(|time| time.unsigned_abs()).ok_or("write a time in hours, minutes or seconds, such as 15m")
 }
 
 impl Args {

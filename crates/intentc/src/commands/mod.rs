@@ -12,6 +12,7 @@ mod contract;
 mod diff;
 mod r#do;
 mod doctor;
+mod duration;
 mod eval;
 mod given;
 mod implement;
@@ -19,6 +20,7 @@ mod init;
 mod link;
 mod parse;
 mod plan;
+mod prune;
 mod replay;
 mod requirements;
 mod resume;
@@ -57,6 +59,7 @@ pub enum Command {
     Why(why::Args),
     Replay(replay::Args),
     Diff(diff::Args),
+    Prune(prune::Args),
     Eval(eval::Args),
     Save(save::Args),
     /// List, check, extend, import or try out the vocabulary
@@ -105,6 +108,7 @@ impl Command {
             Command::Why(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Prune(args) => args.run(options),
             Command::Eval(args) => args.run(),
             Command::Save(args) => args.run(),
             Command::Vocab(command) => command.run(options),

@@ -24,7 +24,7 @@ pub fn reply(view: RunView, submission: &Submission, earlier: &[(RunView, Submis
         "run": view.id,
         "status": view.status,
         "steps": steps,
-        "rounds": submission.request().map_or(&[][..], |request| &request.rounds),
+        "rounds": submission.rounds(),
         "hash": compiled.map(|compiled| compiled.proposal_hash),
         "intent": compiled.map(|compiled| compiled.intent_hash),
         "plan": compiled.map(|compiled| compiled.plan_hash),

@@ -24,7 +24,7 @@ impl Workspace {
             under_way.extend(self.refresh(place, listed)?.then(|| listed.run.clone()));
             if is_new {
                 let submission = self.submission(self.existing_run(listed.run.as_str())?.submission)?;
-                let before = submission.request().and_then(|request| request.rounds.last());
+                let before = submission.rounds().last();
                 wanted.extend(before.and_then(|round| all.iter().find(|earlier| earlier.run == round.run)));
             }
         }
