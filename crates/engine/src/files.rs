@@ -7,7 +7,7 @@ use intentc_base::{Diagnostic, Source, decode};
 
 use crate::{Error, Result};
 
-const MAX_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_BYTES: u64 = 64 << 20;
 
 /// Reads a file that a person wrote, or standard input for `-`. Diagnostics call it by the path as given.
 pub fn read(path: &Path) -> Result<Source> {

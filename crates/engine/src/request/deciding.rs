@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use intentc_base::{Diagnostic, Hash};
-use intentc_run::{Approval, Event, Machine, StepStatus, Stopped};
+use intentc_run::{Approval, Machine, StepStatus, Stopped};
 use intentc_store::{Grant, Rejection, RunStatus};
 
 use super::{OpenRun, RunView, Submission};
@@ -91,17 +91,13 @@ impl OpenRun<'_> {
     }
 
     fn end_rejected(&mut self) -> Result<RunView> {
-        let journal = self.workspace.store()?.entries(self.id())?;
-        let proposal = self.submission.runnable().map(|compiled| &compiled.proposal);
-        let events = || journal.iter().map(|entry| &entry.event);
-        let has_written = proposal.is_some_and(|proposal| {
-            let operations = proposal.plan.vocabulary.operations();
-            events().any(|event| matches!(event, Event::Started { op, .. } if operations[op].effect.writes()))
-        });
-        let replayed = proposal.filter(|_| !journal.is_empty()).map(|plan| Machine::replay(plan, events()));
+        let record = self.workspace.stored_provenance(&self.workspace.existing_run(self.id().as_str())?)?;
+        let begun = self.submission.runnable().filter(|_| !record.journal.is_empty());
+        let replayed =
+            begun.map(|compiled| Machine::replay(&compiled.proposal, record.journal.iter().map(|entry| &entry.event)));
         let report = replayed.transpose().map_err(super::running::damaged)?.map(|machine| machine.report());
         // Of a run that its cluster has lost, nobody can say that nothing changed.
-        let has_written = has_written || self.custody()? == Some(intentc_store::Custody::Lost);
+        let has_written = record.has_written() || self.custody()? == Some(intentc_store::Custody::Lost);
         self.rest(if has_written { RunStatus::Failed } else { RunStatus::Declined }, report)
     }
 }

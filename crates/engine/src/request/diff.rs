@@ -116,13 +116,28 @@ fn line(step: &PlanStep) -> String {
 }
 
 fn differences(path: &str, was: &Value, is: &Value, found: &mut Vec<String>) {
+    each_difference(path, was, is, &mut |path, was, is| found.push(format!("{path}: {was} → {is}")));
+}
+
+/// Gives `found` the path of each innermost part that differs, and both its values.
+pub(super) fn each_difference(path: &str, was: &Value, is: &Value, found: &mut dyn FnMut(&str, &Value, &Value)) {
     match (was, is) {
         _ if was == is => {}
         (Value::Object(old), Value::Object(new)) => {
             for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                differences(&format!("{path}.{key}"), &was[key], &is[key], found);
+                match (old.get(key), new.get(key)) {
+                    (Some(was), Some(is)) => each_difference(&format!("{path}.{key}"), was, is, found),
+                    _ => found(&format!("{path}.{key}"), &was[key], &is[key]),
+                }
             }
         }
-        _ => found.push(format!("{path}: {was} → {is}")),
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (was, is)) in old.iter().zip(new).enumerate() {
+                each_difference(&format!("{path}[{index}]"), was, is, found);
+            }
+        }
+        // One number can have two spellings, such as 2 and 2.0.
+        (Value::Number(_), Value::Number(_)) if Hash::of("number", 1, was) == Hash::of("number", 1, is) => {}
+        _ => found(path, was, is),
     }
 }

@@ -3,6 +3,7 @@
 mod corrections;
 mod deciding;
 mod diff;
+mod export;
 mod given;
 mod holding;
 mod local;
@@ -27,6 +28,7 @@ mod unrecorded;
 
 pub use corrections::{Correction, Literal};
 pub use diff::{Change, Diff};
+pub use export::Export;
 pub use given::Given;
 pub use names::is_file;
 pub use plain_words::{PlainStep, plain_words};

@@ -1,14 +1,14 @@
 //! A run's whole story as one hashed document, and finding it from any part.
 
 use intentc_base::{Diagnostic, Hash, did_you_mean};
-use intentc_run::{Approval, Report, StepStatus};
+use intentc_run::{Approval, Event, Report, StepStatus};
 use intentc_store::{Entry, Rejection, RunId, RunRow, RunStatus, SubmissionRow};
 use serde::{Deserialize, Serialize};
 
 use super::{Stage, Submission};
 use crate::{Result, Workspace};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
@@ -29,6 +29,13 @@ pub struct Provenance {
 impl Provenance {
     pub fn hash(&self) -> Hash {
         Hash::of("provenance", self.version, self)
+    }
+
+    /// Whether a write was begun, whatever became of it.
+    pub(super) fn has_written(&self) -> bool {
+        let Some(compiled) = self.submission.runnable() else { return false };
+        let writes = |op| compiled.proposal.plan.vocabulary.operations().get(op).is_some_and(|it| it.effect.writes());
+        self.journal.iter().any(|entry| matches!(&entry.event, Event::Started { op, .. } if writes(op.as_str())))
     }
 }
 
@@ -133,6 +140,20 @@ impl Workspace {
             }
         }
         Ok((rows[0].hash, None))
+    }
+
+    /// With nothing derived, so that it is what was sealed.
+    pub(super) fn stored_provenance(&self, run: &RunRow) -> Result<Provenance> {
+        self.provenance(&run.id, run.status, self.submission(run.submission)?, self.store()?.report(&run.id)?)
+    }
+
+    /// Oldest first.
+    pub(super) fn earlier_rounds(&self, submission: &Submission) -> Result<Vec<Provenance>> {
+        submission
+            .rounds()
+            .iter()
+            .map(|round| self.stored_provenance(&self.existing_run(round.run.as_str())?))
+            .collect()
     }
 
     pub(super) fn recorded_provenance(&self, run: &RunRow, submission: Submission) -> Result<Provenance> {

@@ -1,10 +1,10 @@
 //! Recomputing a run from its record alone. No model is asked and no tool is called.
 
-use intentc_base::Hash;
+use intentc_base::{Hash, shorten};
 use intentc_ir::{Intent, Type, TypedValue, compile, validate};
-use intentc_run::{Machine, Progress, Report};
-use intentc_store::RunId;
-use serde_json::json;
+use intentc_run::{Event, Machine, Progress};
+use intentc_store::{RunId, RunStatus};
+use serde_json::{Value, json};
 
 use super::submit::UNLIMITED;
 use super::{Compiled, Origin, Provenance, Submission};
@@ -13,6 +13,8 @@ use crate::{Result, Workspace};
 #[derive(Debug, Default)]
 pub struct Replay {
     pub run: Option<RunId>,
+    /// As it is recomputed.
+    pub provenance: Option<Hash>,
     /// What was recomputed and came out the same.
     pub confirmed: Vec<String>,
     pub differences: Vec<String>,
@@ -21,6 +23,35 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// `sealed` is the hash that was recorded when the run last came to rest.
+    pub(super) fn of(provenance: &Provenance, sealed: Option<Hash>) -> Replay {
+        let hash = provenance.hash();
+        let mut replay = Replay { run: Some(provenance.run.clone()), provenance: Some(hash), ..Replay::default() };
+        replay.compilation(&provenance.submission);
+        // A plan that does not hash right may not even be well formed.
+        if replay.differences.is_empty() {
+            replay.execution(provenance);
+        }
+        sealed.iter().for_each(|sealed| replay.compare("provenance", *sealed, hash));
+        replay
+    }
+
+    /// Holds the `earlier` runs, oldest first, to the rounds that `submission` names.
+    pub(super) fn rounds(&mut self, submission: &Submission, earlier: &[Provenance]) {
+        let rounds = submission.rounds();
+        if !earlier.iter().map(|one| &one.run).eq(rounds.iter().map(|round| &round.run)) {
+            return self.differences.push("the earlier rounds are not the runs that the request names".to_owned());
+        }
+        for (index, (round, provenance)) in rounds.iter().zip(earlier).enumerate() {
+            let mut differences = Replay::of(provenance, Some(round.provenance)).differences;
+            if provenance.submission.rounds() != &rounds[..index] {
+                differences.push("it names other rounds before it".to_owned());
+            }
+            self.confirmed.extend(differences.is_empty().then(|| format!("earlier round {}", round.run)));
+            self.differences.extend(differences.iter().map(|difference| format!("run {}: {difference}", round.run)));
+        }
+    }
+
     fn compare(&mut self, what: &str, recorded: Hash, recomputed: Hash) {
         match recorded == recomputed {
             true => self.confirmed.push(format!("{what} {}", recorded.short())),
@@ -32,63 +63,83 @@ impl Replay {
         }
     }
 
-    fn compilation(&mut self, submission: &Submission, compiled: &Compiled) {
+    /// Member by member.
+    pub(super) fn compare_json(&mut self, what: &str, recorded: &Value, recomputed: &Value) {
+        let brief = |value: &Value| shorten(&value.to_string(), 200).into_owned();
+        super::diff::each_difference(what, recorded, recomputed, &mut |path, was, is| {
+            self.differences.push(format!("{path}: recorded as {}, recomputed as {}", brief(was), brief(is)));
+        });
+    }
+
+    fn require(&mut self, holds: bool, otherwise: &str) {
+        self.differences.extend((!holds).then(|| otherwise.to_owned()));
+    }
+
+    fn compilation(&mut self, submission: &Submission) {
+        let Some(Compiled { intent_hash, plan_hash, proposal_hash, vocabulary, proposal }) = &submission.compiled
+        else {
+            return;
+        };
         let corrected = |parsed: &Intent| super::corrections::corrected(parsed, &submission.corrections);
-        if submission.request().is_some_and(|request| corrected(&request.parse.intent) != submission.intent()) {
-            self.differences.push("the intent is not the one that the parser gave".to_owned());
-        }
-        match recompile(submission, &compiled.vocabulary) {
+        let is_as_parsed =
+            submission.request().is_none_or(|request| corrected(&request.parse.intent) == submission.intent());
+        self.require(is_as_parsed, "the intent is not the one that the parser gave");
+        match recompile(submission, vocabulary) {
             Ok((intent, plan)) => {
-                self.compare("intent", compiled.intent_hash, intent);
-                self.compare("plan", compiled.plan_hash, plan);
+                self.compare("intent", *intent_hash, intent);
+                self.compare("plan", *plan_hash, plan);
+                self.require(proposal.plan.hash() == plan, "the recorded plan is not the one that the intent gives");
             }
             Err(fault) => self.differences.push(format!("the intent no longer validates: {fault}")),
         }
-        self.compare("proposal", compiled.proposal_hash, compiled.proposal.hash());
+        let is_bound_as_given = proposal.bindings.context == super::submit::bound(&submission.context);
+        self.require(is_bound_as_given, "the plan is bound to another context than was given");
+        self.compare("proposal", *proposal_hash, proposal.hash());
     }
 
-    fn execution(&mut self, provenance: &Provenance, compiled: &Compiled) {
-        match &provenance.approval {
-            Some(approval) if approval.covering(&compiled.proposal).is_some() => {
-                self.confirmed.push(format!("approval {}", approval.id))
-            }
-            None if provenance.journal.is_empty() => return,
-            _ => self.differences.push("no approval covers the plan that was run".to_owned()),
-        }
-        match Machine::replay(&compiled.proposal, provenance.journal.iter().map(|entry| &entry.event))
-            .map(|machine| machine.report())
-        {
+    fn execution(&mut self, provenance: &Provenance) {
+        let Provenance { submission, approval, journal, report, .. } = provenance;
+        let covered = approval.as_ref().zip(submission.runnable()).filter(|(approval, compiled)| {
+            std::iter::once(*approval).chain(&approval.renewals).all(|one| one.covering(&compiled.proposal).is_some())
+        });
+        let Some((approval, compiled)) = covered else {
+            let is_unbegun = approval.is_none() && journal.is_empty() && report.is_none();
+            self.require(is_unbegun, "no approval covers the plan that was run");
+            return self.status(provenance, None);
+        };
+        self.confirmed.push(format!("approval {}", approval.id));
+        match Machine::replay(&compiled.proposal, journal.iter().map(|entry| &entry.event)) {
             Err(difference) => self.differences.push(difference),
-            Ok(recomputed) => {
-                self.confirmed.push(format!("{} journal entries", provenance.journal.len()));
-                let cut_short = recomputed.progress == Progress::Unfinished && !provenance.status.is_over();
-                provenance
-                    .report
-                    .iter()
-                    .filter(|_| !cut_short)
-                    .for_each(|recorded| self.reports(recorded, &recomputed));
+            Ok(machine) => {
+                self.confirmed.push(format!("{} journal entries", journal.len()));
+                self.status(provenance, Some(machine.report().progress));
+                self.report(provenance, machine);
             }
         }
     }
 
-    fn reports(&mut self, recorded: &Report, recomputed: &Report) {
-        for (was, is) in recorded.steps.iter().zip(&recomputed.steps).filter(|(was, is)| was != is) {
-            let label = &was.label;
-            let (was, is) = (json!(was), json!(is));
-            let members = ["status", "args", "result", "conditions", "fault", "micros"]
-                .into_iter()
-                .filter(|key| was[key] != is[key]);
-            self.differences.extend(
-                members.map(|key| format!("`{label}`: {key} recorded as {}, recomputed as {}", was[key], is[key])),
-            );
+    fn report(&mut self, provenance: &Provenance, mut machine: Machine) {
+        let Some(recorded) = &provenance.report else {
+            let may_lack_one = provenance.journal.is_empty() || !provenance.status.is_over();
+            return self.require(may_lack_one, "the run is over, but has no report");
+        };
+        // A run that was cut short may count its calls in flight as lost before its journal says so.
+        let recomputed = machine.report();
+        if recomputed != *recorded && recomputed.progress == Progress::Unfinished && !provenance.status.is_over() {
+            self.differences.extend(machine.apply(&Event::Resumed).err());
         }
-        if recorded.progress != recomputed.progress {
-            self.differences.push(format!(
-                "the run: recorded as {}, recomputed as {}",
-                json!(recorded.progress),
-                json!(recomputed.progress)
-            ));
-        }
+        self.compare_json("report", &json!(recorded), &json!(machine.report()));
+    }
+
+    fn status(&mut self, provenance: &Provenance, progress: Option<Progress>) {
+        let follows = match provenance.status {
+            RunStatus::Succeeded => progress == Some(Progress::Succeeded),
+            RunStatus::Failed => progress == Some(Progress::Failed) || provenance.rejection.is_some(),
+            RunStatus::Refused => progress.is_none(),
+            RunStatus::Declined => !provenance.has_written(),
+            RunStatus::Waiting | RunStatus::Running | RunStatus::Interrupted | RunStatus::Unavailable => true,
+        };
+        self.require(follows, &format!("the status `{}` does not follow from the journal", provenance.status));
     }
 }
 
@@ -114,44 +165,27 @@ impl Workspace {
     pub fn replay(&self, id: &str) -> Result<Replay> {
         let (hash, run) = self.latest_of(id)?;
         let submission = self.submission(hash)?;
-        let mut replay = Replay { run: run.as_ref().map(|run| run.id.clone()), ..Replay::default() };
+        let mut replay = Replay::default();
+        match &run {
+            Some(run) => replay = Replay::of(&self.stored_provenance(run)?, run.provenance),
+            None => replay.compilation(&submission),
+        }
         replay.compare("submission", hash, submission.hash());
-        let provenance = run
-            .as_ref()
-            .map(|run| self.provenance(&run.id, run.status, submission.clone(), self.store()?.report(&run.id)?))
-            .transpose()?;
-        if let Some(compiled) = &submission.compiled {
-            replay.compilation(&submission, compiled);
-            // A plan that does not hash right may not even be well formed.
-            if let Some(provenance) = provenance.as_ref().filter(|_| replay.differences.is_empty()) {
-                replay.execution(provenance, compiled);
+        if replay.differences.is_empty() {
+            replay.rounds(&submission, &self.earlier_rounds(&submission)?);
+        }
+        Ok(Replay { drift: self.drift(&submission), ..replay })
+    }
+
+    fn drift(&self, submission: &Submission) -> Option<String> {
+        let compiled = submission.compiled.as_ref().filter(|_| submission.origin != Origin::Verification)?;
+        match self.vocabulary().map(|vocabulary| recompile(submission, vocabulary)) {
+            Ok(Ok((_, plan))) if plan == compiled.plan_hash => None,
+            Ok(Ok((_, plan))) => {
+                Some(format!("with today's vocabulary the same intent gives another plan, {}", plan.short()))
             }
-            replay.drift = match self.vocabulary().map(|vocabulary| recompile(&submission, vocabulary)) {
-                _ if submission.origin == Origin::Verification => None,
-                Ok(Ok((_, plan))) if plan == compiled.plan_hash => None,
-                Ok(Ok((_, plan))) => {
-                    Some(format!("with today's vocabulary the same intent gives another plan, {}", plan.short()))
-                }
-                Ok(Err(fault)) => Some(format!("with today's vocabulary the same intent is refused: {fault}")),
-                Err(_) => Some("today's vocabulary does not load".to_owned()),
-            };
+            Ok(Err(fault)) => Some(format!("with today's vocabulary the same intent is refused: {fault}")),
+            Err(_) => Some("today's vocabulary does not load".to_owned()),
         }
-        if let (Some(recorded), Some(provenance)) = (run.and_then(|run| run.provenance), provenance) {
-            replay.compare("provenance", recorded, provenance.hash());
-        }
-        if let Some(round) =
-            submission.request().and_then(|request| request.rounds.last()).filter(|_| replay.differences.is_empty())
-        {
-            let earlier = self.replay(round.run.as_str())?;
-            replay.compare(
-                "the round before",
-                round.provenance,
-                self.existing_run(round.run.as_str())?.provenance.unwrap_or(hash),
-            );
-            replay
-                .differences
-                .extend(earlier.differences.into_iter().map(|difference| format!("run {}: {difference}", round.run)));
-        }
-        Ok(replay)
     }
 }

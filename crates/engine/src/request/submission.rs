@@ -157,6 +157,11 @@ impl Submission {
         context
     }
 
+    /// A fault is stored without the text that it points into.
+    pub(super) fn place_faults(&mut self) {
+        self.faults = std::mem::take(&mut self.faults).in_source(&self.origin.source(&self.text));
+    }
+
     /// Empty if the text is not an intent.
     pub fn intent(&self) -> Intent {
         Intent::parse(&self.origin.source(&self.text)).unwrap_or_default()
@@ -199,7 +204,7 @@ impl Workspace {
 
     pub(super) fn submission(&self, hash: Hash) -> Result<Submission> {
         let mut submission: Submission = self.store()?.get(hash)?;
-        submission.faults = submission.faults.in_source(&submission.origin.source(&submission.text));
+        submission.place_faults();
         Ok(submission)
     }
 }

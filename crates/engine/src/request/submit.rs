@@ -25,6 +25,11 @@ pub enum Lookups {
     Skip,
 }
 
+/// What an approval covers of a context.
+pub(super) fn bound(context: &Context) -> Arguments {
+    context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect()
+}
+
 impl Workspace {
     pub fn submit_request(&self, words: &str, given: &Given, lookups: Lookups) -> Result<Submission> {
         let given = self.first_given(given);
@@ -156,7 +161,7 @@ impl Workspace {
         let makes_calls = backends.keys().any(|name| self.backends.is_callers(name));
         let bindings = Bindings {
             inputs,
-            context: given.context.values.iter().map(|(name, typed)| (name.clone(), typed.value.clone())).collect(),
+            context: bound(&given.context),
             backends,
             sender: given.sender.clone().filter(|sender| makes_calls || sender.is_particular()),
         };

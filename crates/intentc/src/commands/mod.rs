@@ -14,6 +14,7 @@ mod r#do;
 mod doctor;
 mod duration;
 mod eval;
+mod export;
 mod given;
 mod implement;
 mod init;
@@ -59,6 +60,7 @@ pub enum Command {
     Why(why::Args),
     Replay(replay::Args),
     Diff(diff::Args),
+    Export(export::Args),
     Prune(prune::Args),
     Eval(eval::Args),
     Save(save::Args),
@@ -108,6 +110,7 @@ impl Command {
             Command::Why(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Export(args) => args.run(),
             Command::Prune(args) => args.run(options),
             Command::Eval(args) => args.run(),
             Command::Save(args) => args.run(),

@@ -1,4 +1,5 @@
 use intentc_engine::Result;
+use intentc_engine::request::Export;
 use serde_json::json;
 
 use super::temporal::TemporalArgs;
@@ -9,7 +10,7 @@ use crate::show::verdicts::{chain, next_step};
 /// Trace a result back to its words, or a requirement to its evidence, and explain a failure
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run, RUN/LABEL for one step, any hash, a requirement or a contract
+    /// A run, RUN/LABEL for one step, any hash, an exported file, a requirement or a contract
     id: String,
     #[command(flatten)]
     temporal: TemporalArgs,
@@ -17,6 +18,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
+        if Export::is_named_by(&self.id) {
+            return Ok(show::why::reply(&Export::read(self.id.as_ref())?.why()?));
+        }
         let workspace = self.temporal.workspace_with(&self.id)?;
         Ok(match workspace.trace(&self.id)? {
             Some(trace) => Reply::new(Exit::Done).with(json!(trace)).saying(chain(&trace)).advising(next_step(&trace)),

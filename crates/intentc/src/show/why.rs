@@ -82,9 +82,12 @@ fn execution(provenance: &Provenance, only: Option<&str>) -> Vec<String> {
     let steps =
         report.steps.iter().enumerate().filter(|(index, _)| wanted.as_ref().is_none_or(|wanted| wanted[*index]));
     let answers = provenance.journal.iter().filter_map(|entry| match &entry.event {
-        Event::Settled { call, settlement, by } => {
-            Some(format!("{by} settled `{}` as {} at {}", report.steps[call.step].label, json!(settlement), entry.at))
-        }
+        Event::Settled { call, settlement, by } => Some(format!(
+            "{by} settled `{}` as {} at {}",
+            report.steps.get(call.step)?.label,
+            json!(settlement),
+            entry.at
+        )),
         Event::Chosen { index, by, .. } => Some(format!(
             "{by} chose {} at {}",
             index.map_or("to stop".to_owned(), |index| format!("item {}", index + 1)),

@@ -185,7 +185,7 @@ impl<'a> Machine<'a> {
             Event::Finished { call, outcome, micros } => {
                 let flight =
                     self.in_flight.remove(call).ok_or_else(|| format!("call {call} finished, but had not started"))?;
-                self.steps[call.step].micros += micros;
+                self.steps[call.step].micros = self.steps[call.step].micros.saturating_add(*micros);
                 self.epoch += u64::from(self.effect(&flight.command.op).writes());
                 self.finished(flight, outcome);
             }
