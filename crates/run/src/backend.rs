@@ -9,6 +9,20 @@ use serde_json::Value;
 
 use crate::Outcome;
 
+/// JSON is read back to 128 levels, and a record puts its own, and an intent's, around a value.
+pub const DEEPEST: usize = 64;
+
+pub fn is_too_deep(value: &Value) -> bool {
+    fn exceeds(value: &Value, room: usize) -> bool {
+        match value {
+            Value::Array(items) => room == 0 || items.iter().any(|item| exceeds(item, room - 1)),
+            Value::Object(members) => room == 0 || members.values().any(|member| exceeds(member, room - 1)),
+            _ => false,
+        }
+    }
+    exceeds(value, DEEPEST)
+}
+
 /// Carries out operations. Independent reads call it from several threads at once.
 pub trait Backend: Send + Sync {
     fn call(&self, call: &Call) -> Result<Value, Failure>;
@@ -35,7 +49,16 @@ impl Call<'_> {
         let start = Instant::now();
         let made = catch_unwind(AssertUnwindSafe(|| backend.call(self)));
         let made = made.unwrap_or_else(|_| Err(Failure::unknown("the backend panicked")));
+        let made = made.and_then(|result| self.recordable(result));
         (made.map_or_else(Outcome::Failure, Outcome::Result), start.elapsed().as_micros() as u64)
+    }
+
+    fn recordable(&self, result: Value) -> Result<Value, Failure> {
+        if !is_too_deep(&result) {
+            return Ok(result);
+        }
+        let cause = format!("its result is nested more than {DEEPEST} levels deep, which cannot be recorded");
+        Err(if self.operation.effect.writes() { Failure::unknown(cause) } else { Failure::refused(cause) })
     }
 }
 

@@ -12,7 +12,7 @@ mod report;
 mod workers;
 
 pub use approval::{Approval, Approved, Bindings, PROPOSAL_VERSION, Proposal, Sender};
-pub use backend::{Backend, Call, Failure, FailureKind};
+pub use backend::{Backend, Call, DEEPEST, Failure, FailureKind, is_too_deep};
 pub use driver::{Stopped, drive, opening};
 pub use event::{CallId, Event, Outcome, Settlement};
 pub use journal::{Batch, Claim, Journal, JournalError, Recorded};

@@ -71,6 +71,7 @@ pub struct RunRow {
     pub at: String,
     /// The request's words, or the file's name.
     pub origin: String,
+    #[serde(skip)]
     pub submission: Hash,
     pub provenance: Option<Hash>,
 }

@@ -227,6 +227,7 @@ fn settlement(answer: &str, call: CallId, compiled: &Compiled) -> Result<Settlem
             let result: Value =
                 from_json(&intentc_base::Source::new("answer", answer), "bad-answer").map_err(unclear)?;
             plan.vocabulary.conform(&result, returns).map_err(|misfit| refuse(misfit.explain("result")))?;
+            super::submit::check_depth("result", &result)?;
             Ok(Settlement::Result(result))
         }
     }

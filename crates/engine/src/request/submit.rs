@@ -7,7 +7,7 @@ use intentc_base::{Diagnostic, Diagnostics, Hash, Source};
 use intentc_ir::{
     Arguments, Context, Effect, EntityAnswer, Intent, Limits, Operation, Plan, compile, entity_queries, validate,
 };
-use intentc_run::{Backend, Bindings, Call, FailureKind, Outcome, Proposal, Sender};
+use intentc_run::{Backend, Bindings, Call, DEEPEST, FailureKind, Outcome, Proposal, Sender, is_too_deep};
 use intentc_store::Place;
 
 use super::submission::VERSION;
@@ -23,6 +23,12 @@ pub(super) const UNLIMITED: Limits =
 pub enum Lookups {
     Make,
     Skip,
+}
+
+/// A deeper value could be recorded, but not read back.
+pub(super) fn check_depth(name: &str, value: &serde_json::Value) -> Result<()> {
+    let deep = || Diagnostic::error("limit-exceeded", format!("`{name}` is nested more than {DEEPEST} levels deep"));
+    if is_too_deep(value) { Err(deep().into()) } else { Ok(()) }
 }
 
 /// What an approval covers of a context.
@@ -100,6 +106,7 @@ impl Workspace {
         given: &Given,
         lookups: Lookups,
     ) -> Result<Submission> {
+        given.context.values.iter().try_for_each(|(name, typed)| check_depth(&format!("context.{name}"), &typed.value))?;
         let source = origin.source(&text);
         let mut submission = Submission {
             version: VERSION,

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use intentc_engine::Result;
+use intentc_engine::request::plain_words;
 use serde_json::json;
 
 use super::given::InputArgs;
@@ -33,7 +34,7 @@ impl Args {
             "hash": compiled.plan_hash,
             "intent": compiled.intent_hash,
             "proposal": proposal,
-            "steps": plan.steps,
+            "steps": plain_words(&compiled.proposal),
             "downgrades": plan.downgrades,
         });
         Ok(reply.with(members).saying(show::submission::plan(compiled)).advising(next))

@@ -88,7 +88,7 @@ fn processes_that_race_for_one_approval_run_it_once() {
 }
 
 /// Kills a run while its refund waits for the shop's database, and gives the run's id.
-fn killed_in_a_write(shop: &Sandbox) -> String {
+pub fn killed_in_a_write(shop: &Sandbox) -> String {
     shop.json(0, &["runs"]);
     let (database, store) = (shop.database("shop.db"), shop.database(".intentc/store.db"));
     database.execute_batch("BEGIN IMMEDIATE").unwrap();

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::sandbox::*;
 
-const REQUEST: &str = "Read note.txt and create the file that it names";
+pub const REQUEST: &str = "Read note.txt and create the file that it names";
 
-const VOCABULARY: &str = r#"backend = "local"
+pub const VOCABULARY: &str = r#"backend = "local"
 [operations]
 read = { effect = "read", untrusted = true, params = { file = "string" }, returns = "string", call = { command = ["cat", "--", "{file}"] } }
 create = { params = { file = "string" }, call = { command = ["mkdir", "--", "{file}"] } }"#;
@@ -18,7 +18,7 @@ fn plan(op: &str, file: &str, needs_results: bool) -> Value {
 }
 
 /// A workspace whose model first reads the note, and once it has seen the note's text creates what it names.
-fn workspace(vocabulary: &str) -> Sandbox {
+pub fn workspace(vocabulary: &str) -> Sandbox {
     let url = crate::loopback::serve(|_, asked| {
         let plan =
             if asked.contains("surprise") { plan("create", "surprise", false) } else { plan("read", "note.txt", true) };

@@ -80,3 +80,33 @@ impl Run {
         Page::of(&Vec::from_iter(serde_json::to_string(&self.job)), from, &self.standing)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use temporalio_client::WorkflowHistory;
+    use temporalio_sdk::workflow_replayer::{WorkflowReplayError, WorkflowReplayer, WorkflowReplayerOptions};
+
+    /// Two reads side by side, a write whose outcome is unknown, the answer `retry`, and the word to close.
+    const RUN: &str = include_str!("../../tests/fixtures/run-history-1.json");
+    const LOOKUP: &str = include_str!("../../tests/fixtures/lookup-history-1.json");
+
+    fn replay(history: &str) -> Result<(), WorkflowReplayError> {
+        let options = WorkflowReplayerOptions::new().register_workflow::<super::Run>().unwrap();
+        let options = options.register_workflow::<crate::lookup::Lookup>().unwrap().build();
+        let history = WorkflowHistory::from_json(history.as_bytes()).unwrap();
+        let replayer = WorkflowReplayer::new(options).unwrap();
+        crate::connection::runtime().unwrap().block_on(replayer.replay_workflow(history))
+    }
+
+    #[test]
+    fn histories_of_format_one_replay() {
+        replay(RUN).unwrap();
+        replay(LOOKUP).unwrap();
+    }
+
+    #[test]
+    fn a_history_with_other_activities_does_not() {
+        let outcome = replay(&RUN.replace("intentc-release", "intentc-try-claim"));
+        assert!(matches!(outcome, Err(WorkflowReplayError::Replay(_))), "{outcome:?}");
+    }
+}

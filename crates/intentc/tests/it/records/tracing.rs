@@ -95,29 +95,3 @@ fn diff_matches_steps_by_what_they_do() {
             .contains("order.result.refunded: false → true")
     );
 }
-
-#[test]
-fn a_store_from_a_newer_version_is_refused_untouched() {
-    let shop = Sandbox::shop();
-    shop.json(0, &["runs"]);
-    shop.database(".intentc/store.db").pragma_update(None, "user_version", 999).unwrap();
-    let before = std::fs::read(shop.path(".intentc/store.db")).unwrap();
-    assert!(shop.text(4, &["runs"]).contains("upgrade intentc"));
-    assert_eq!(std::fs::read(shop.path(".intentc/store.db")).unwrap(), before);
-}
-
-/// The fixture is a dump of a real store: a parsed request that ran, and a run that waits for approval.
-#[test]
-fn a_store_of_format_one_opens_whole() {
-    let shop = Sandbox::shop();
-    shop.write("intentc.toml", include_str!("../fixtures/intentc-1.toml"));
-    shop.write(".intentc/.gitignore", "*");
-    shop.database(".intentc/store.db").execute_batch(include_str!("../fixtures/store-1.sql")).unwrap();
-    let runs = shop.json(0, &["runs"])["runs"].take();
-    assert_eq!(each(&runs, "status"), "waiting succeeded");
-    for run in runs.as_array().unwrap() {
-        shop.json(0, &["replay", string(&run["run"])]);
-        assert_eq!(shop.json(0, &["why", string(&run["run"])])["hash"], run["provenance"]);
-    }
-    shop.json(0, &["resume", string(&runs[0]["run"]), "--yes"]);
-}

@@ -1,0 +1,6 @@
+//! What is kept of runs.
+
+mod exports;
+mod pruning;
+mod stores;
+mod tracing;
