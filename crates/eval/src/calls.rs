@@ -60,17 +60,18 @@ impl Speller<'_> {
 /// The `n`th call is labelled `varn`.
 pub fn as_intent(calls: &[ToolCall]) -> Intent {
     let step = |(call, number): (&ToolCall, usize)| {
-        let args = call.arguments.iter().map(|(name, value)| (name.as_str(), read(value)));
+        let args = call.arguments.iter().map(|(name, value)| (name.as_str(), expression(value)));
         Step::new(&call.name, args).labelled(&format!("var{number}"))
     };
     Intent { inputs: Vec::new(), steps: calls.iter().zip(1..).map(step).collect() }
 }
 
-fn read(value: &Value) -> Expr {
+/// With its references as references.
+pub(crate) fn expression(value: &Value) -> Expr {
     match value {
-        Value::Array(items) => ExprKind::List(items.iter().map(read).collect()).into(),
+        Value::Array(items) => ExprKind::List(items.iter().map(expression).collect()).into(),
         Value::Object(members) => {
-            ExprKind::Record(members.iter().map(|(key, value)| (key.clone(), read(value))).collect()).into()
+            ExprKind::Record(members.iter().map(|(key, value)| (key.clone(), expression(value))).collect()).into()
         }
         Value::String(text) => match pieces(text).into_iter().map(piece).collect::<Vec<_>>() {
             parts if parts.len() > 1 => ExprKind::Call(Function::Text, parts).into(),

@@ -5,7 +5,7 @@ mod mutants;
 
 use intentc_base::Hash;
 use intentc_ir::{Context, Intent, Vocabulary};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use levels::{Levels, hash_if_valid};
 use mutants::Mutation;
@@ -13,7 +13,7 @@ use mutants::Mutation;
 /// How many faults of each kind one intent gets at most.
 const MOST: usize = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     SwappedOperands,
@@ -22,7 +22,7 @@ pub enum Kind {
 }
 
 /// How many faults of one kind were put in, and how many are caught with the types of levels 0, 0 to 1, and 0 to 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tally {
     pub kind: Kind,
     pub injected: usize,

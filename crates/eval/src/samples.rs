@@ -3,6 +3,7 @@
 mod text;
 
 use intentc_ir::{Bounds, ListRules, Type, Vocabulary};
+use intentc_parse::split_name;
 use serde_json::{Map, Number, Value, json};
 
 const MAX_DEPTH: usize = 24;
@@ -105,7 +106,7 @@ impl<'a> Sampler<'a> {
 }
 
 fn whole_number(name: &str, variant: usize) -> f64 {
-    let first = match words(name).last().map(String::as_str) {
+    let first = match split_name(name).last().map(String::as_str) {
         Some("id" | "ids" | "number") => 4821,
         Some("year") => 2024,
         _ => 3,
@@ -138,16 +139,4 @@ fn numbers(bounds: &Bounds, liked: f64) -> impl Iterator<Item = Value> {
         if number.fract() == 0.0 && number.abs() < 2f64.powi(53) { json!(number as i64) } else { json!(number) }
     });
     spelt.chain([bounds.minimum.clone(), bounds.maximum.clone()].into_iter().flatten().map(Value::Number))
-}
-
-/// The lower-case words of a name: `orderId` and `order_id` give the same.
-pub(crate) fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if c.is_uppercase() && before.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
 }

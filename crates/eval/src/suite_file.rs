@@ -14,8 +14,8 @@ use toml::Spanned;
 use crate::worlds::{self, TestSystem};
 use crate::{Case, Expected, FreeText, Suite};
 
-pub const VERSION: u32 = 1;
-const CODE: &str = "bad-suite";
+pub(crate) const VERSION: u32 = 1;
+pub(crate) const CODE: &str = "bad-suite";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -99,7 +99,7 @@ pub fn read(source: &Source, path: &Path, workspace: &Workspace) -> Result<Suite
 }
 
 /// The version is read first, so that a newer file is not refused for its new keys.
-fn check_version(source: &Source) -> Result<()> {
+pub(crate) fn check_version(source: &Source) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<Spanned<u32>>,

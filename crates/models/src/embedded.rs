@@ -8,7 +8,8 @@ use intentc_parse::{ChatFormat, Model, Token};
 use memmap2::Mmap;
 
 use crate::device::{self, DeviceCopy};
-use crate::failure::{Result, fail, first_line};
+use crate::explain::first_line;
+use crate::failure::{Result, fail};
 use crate::gguf::Gguf;
 use crate::kept_state::{KeptStates, shared_length};
 use crate::progress::{self, Progress};

@@ -10,7 +10,8 @@ use candle_core::quantized::gguf_file::{Content, Value};
 use intentc_parse::ModelError;
 use memmap2::Mmap;
 
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::matrix::Matrix;
 use crate::native;
 

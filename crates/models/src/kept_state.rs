@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 use intentc_parse::Token;
 use sha2::{Digest, Sha256};
 
-use crate::failure::{Explain, Result};
+use crate::explain::Explain;
+use crate::failure::Result;
 use crate::native::vector_instructions;
 use crate::transformer::Sequence;
 

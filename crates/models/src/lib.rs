@@ -1,45 +1,37 @@
-//! The language model that runs inside intentc: fetching it, quantising it once, and its forward pass.
+//! The models that parse requests: clients of hosted ones, and the one that runs inside intentc.
 
-#[cfg(feature = "embedded")]
-mod attention;
-#[cfg(feature = "embedded")]
-mod convert;
-#[cfg(feature = "embedded")]
-mod device;
-#[cfg(feature = "embedded")]
-mod embedded;
 mod endpoint;
 mod failure;
+
+/// Fetching the embedded model, quantising it once, and its forward pass. The files lie beside this one.
 #[cfg(feature = "embedded")]
-mod gguf;
-#[cfg(feature = "embedded")]
-mod hub;
-#[cfg(feature = "embedded")]
-mod kept_state;
-#[cfg(feature = "embedded")]
-mod matrix;
-#[cfg(feature = "embedded")]
-mod native;
-#[cfg(feature = "embedded")]
-mod nonlinear;
-#[cfg(feature = "embedded")]
-mod progress;
-#[cfg(feature = "embedded")]
-mod source;
-#[cfg(feature = "embedded")]
-mod store;
-#[cfg(feature = "embedded")]
-mod tokenizer;
-#[cfg(feature = "embedded")]
-mod transformer;
+#[path = "."]
+mod in_process {
+    pub(crate) mod attention;
+    pub(crate) mod convert;
+    pub(crate) mod device;
+    pub(crate) mod embedded;
+    pub(crate) mod explain;
+    pub(crate) mod gguf;
+    pub(crate) mod hub;
+    pub(crate) mod kept_state;
+    pub(crate) mod matrix;
+    pub(crate) mod native;
+    pub(crate) mod nonlinear;
+    pub(crate) mod progress;
+    pub(crate) mod source;
+    pub(crate) mod store;
+    pub(crate) mod tokenizer;
+    pub(crate) mod transformer;
+
+    pub use embedded::EmbeddedModel;
+    pub use native::vector_instructions;
+    pub use source::{ModelSource, Readiness};
+}
 
 pub use endpoint::{Api, Endpoint, EndpointSettings};
 #[cfg(feature = "embedded")]
-pub use {
-    embedded::EmbeddedModel,
-    native::vector_instructions,
-    source::{ModelSource, Readiness},
-};
+pub use in_process::*;
 
 pub const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::embedded::Network;
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::gguf::Gguf;
 use crate::progress::note;
 

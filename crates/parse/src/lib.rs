@@ -13,6 +13,7 @@ pub mod native_chat;
 mod numbers;
 mod outcome;
 mod prompt;
+mod questions;
 mod review;
 mod rounds;
 mod said;
@@ -38,6 +39,7 @@ use rounds::Earlier;
 use scores::Scores;
 pub use shortlist::parse_shortlisted;
 use tools::Tool;
+pub use wording::{split_name, spoken};
 
 /// Changes whenever the same request, context, vocabulary and model may parse differently.
 pub const PARSER_VERSION: u32 = 4;

@@ -1,8 +1,9 @@
 //! From a reviewed draft to a parse: its confidence, and the questions that a person must answer first.
 
-use intentc_ir::{Expr, ExprKind, Intent, Type, Vocabulary};
+use intentc_ir::{Expr, ExprKind, Intent, Vocabulary};
 
 use crate::decode::{Basis, Call, Draft, Ending, Noted, Operand};
+use crate::questions::{confirmation, missing_value, no_operation, unsure};
 use crate::review::{Doubt, Review, plain};
 use crate::rounds::reads_to_run;
 use crate::steps::Steps;
@@ -80,7 +81,7 @@ fn judged(
     let (intent, questions) = if draft.calls.is_empty() && !draft.earlier.is_empty() {
         (Intent::default(), left_over(draft, &review.doubts).into_iter().collect())
     } else if fits_nothing {
-        (Intent::default(), vec![no_operation(vocabulary)])
+        (Intent::default(), vec![no_operation(vocabulary.operations().keys().cloned().collect())])
     } else {
         (draft.steps.intent(), questions(draft, &review.doubts, weakest, vocabulary, options))
     };
@@ -114,14 +115,12 @@ fn questions(
     let mut questions = Vec::new();
     for call in &draft.calls {
         let missing = call.operands.iter().filter(|operand| operand.expr.is_none());
-        questions.extend(missing.map(|operand| missing_value(operand, &says(call), vocabulary)));
+        let ask =
+            |Operand { param, .. }: &Operand| missing_value(param.shown, &param.field.ty, &says(call), vocabulary);
+        questions.extend(missing.map(ask));
     }
     let plan = draft.calls.iter().map(says).collect::<Vec<_>>().join("; ");
-    let confirm = |kind, doubt: String| Question {
-        kind,
-        text: format!("{doubt} Shall I go ahead with just this: {plan}?"),
-        options: vec!["yes".to_owned()],
-    };
+    let confirm = |kind, doubt: String| confirmation(kind, &doubt, &plan);
 
     let unserved = doubts
         .iter()
@@ -152,26 +151,9 @@ fn questions(
         questions
             .push(confirm(QuestionKind::Uncertain, "I am not sure whether you want something done twice.".to_owned()));
     } else if weakest.probability < options.threshold && questions.is_empty() {
-        let doubt = format!("I am not sure that I understood ({}: {}).", weakest.about, weakest.chosen);
-        questions.push(confirm(QuestionKind::Uncertain, doubt));
+        questions.push(unsure(weakest, &plan));
     }
     questions
-}
-
-fn no_operation(vocabulary: &Vocabulary) -> Question {
-    let text = "None of my operations does that. What would you like instead?".to_owned();
-    Question { kind: QuestionKind::NoOperation, text, options: vocabulary.operations().keys().cloned().collect() }
-}
-
-fn missing_value(operand: &Operand, step: &str, vocabulary: &Vocabulary) -> Question {
-    let ty = vocabulary.without_null(&operand.param.field.ty);
-    let options = match vocabulary.underlying(&ty) {
-        Type::Enum(values) => values.iter().map(plain).collect(),
-        Type::Boolean => vec!["true".to_owned(), "false".to_owned()],
-        _ => Vec::new(),
-    };
-    let text = format!("What is the {} for “{step}”?", spoken(operand.param.shown));
-    Question { kind: QuestionKind::MissingValue, text, options }
 }
 
 /// A call in plain words.

@@ -38,7 +38,7 @@ few several two three first second third finally lastly next additionally accomp
 const CONJUNCTIONS: [&str; 7] = ["and", "then", "but", "also", "plus", "so", "because"];
 
 /// The lower-case words of a name or a text: `refundReason` and `refund_reason` give the same.
-pub(crate) fn split_name(name: &str) -> Vec<String> {
+pub fn split_name(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower = false;
     for c in name.chars() {
@@ -52,7 +52,7 @@ pub(crate) fn split_name(name: &str) -> Vec<String> {
 }
 
 /// A name as words.
-pub(crate) fn spoken(name: &str) -> String {
+pub fn spoken(name: &str) -> String {
     split_name(name).join(" ")
 }
 
@@ -213,30 +213,32 @@ pub(crate) fn phrases(request: &str) -> Vec<String> {
             is_cut = word.ends_with(['.', ',', ';', ':', '!', '?', '。', '，', '؟']);
         }
     }
-    let says_something = |text: &str| stems(text).iter().any(|stem| !stem.contains(|c: char| c.is_ascii_digit()));
-    let mut phrases: Vec<String> = Vec::new();
+    let is_id = |stem: &String| stem.contains(|c: char| c.is_ascii_digit());
+    let ends_with_id = |last: &str| last.trim_end_matches(',').ends_with(|c: char| c.is_ascii_digit());
+    let (mut phrases, mut last_says_something) = (Vec::<String>::new(), false);
     for piece in pieces.into_iter().map(|piece| piece.join(" ")) {
-        let starts_with_id = stems(&piece).first().is_some_and(|stem| stem.contains(|c: char| c.is_ascii_digit()));
-        let ends_with_id = |last: &str| last.trim_end_matches(',').ends_with(|c: char| c.is_ascii_digit());
+        let stems = stems(&piece);
+        let (says_something, starts_with_id) = (!stems.iter().all(is_id), stems.first().is_some_and(is_id));
         match phrases.last_mut() {
-            Some(last)
-                if !says_something(last) || !says_something(&piece) || (starts_with_id && ends_with_id(last)) =>
-            {
-                *last = format!("{last} {piece}");
+            Some(last) if !last_says_something || !says_something || (starts_with_id && ends_with_id(last)) => {
+                last.extend([" ", &piece]);
             }
             _ => phrases.push(piece),
         }
+        last_says_something |= says_something;
     }
     phrases.iter().map(|phrase| trimmed(phrase).to_owned()).collect()
 }
 
 /// Without the conjunction before it and the comma after it.
-fn trimmed(phrase: &str) -> &str {
-    let phrase =
-        phrase.trim_end_matches([',', ';', ':', '.', '!']).trim_start_matches(['&', '+', '-', '–', '—', '>', ' ']);
-    match phrase.split_once(' ') {
-        Some((first, rest)) if CONJUNCTIONS.contains(&first.to_lowercase().as_str()) => trimmed(rest),
-        _ => phrase,
+fn trimmed(mut phrase: &str) -> &str {
+    loop {
+        phrase =
+            phrase.trim_end_matches([',', ';', ':', '.', '!']).trim_start_matches(['&', '+', '-', '–', '—', '>', ' ']);
+        match phrase.split_once(' ') {
+            Some((first, rest)) if CONJUNCTIONS.contains(&first.to_lowercase().as_str()) => phrase = rest,
+            _ => return phrase,
+        }
     }
 }
 
@@ -257,4 +259,15 @@ pub(crate) fn names(text: &str) -> Vec<&str> {
         start = name.end();
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::phrases;
+
+    #[test]
+    fn pieces_that_say_nothing_join_a_phrase_however_many_they_are() {
+        let request = "and ".repeat(100_000) + "ship 12 and 13, then tell her. Thanks";
+        assert_eq!(phrases(&request), ["ship 12 and 13", "tell her. Thanks"]);
+    }
 }

@@ -1,6 +1,5 @@
 //! The program that submitted a run as its backend. It takes each call from a desk, and brings the outcome back.
 
-use std::num::NonZeroU32;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -9,14 +8,14 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::Limits;
+use crate::limits::{Limits, Timeout, bounded};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// Seconds in which a call is to be taken, and as many again for its outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<NonZeroU32>,
+    pub timeout: Option<Timeout>,
 }
 
 impl Config {
@@ -150,7 +149,7 @@ impl Backend for Caller {
         let is_out = |slot: &Slot| slot.is_taken && slot.outcome.is_none();
         slots = desk.wait_while(slots, patience, |slots| slots.holds(&id, is_out));
         match slots.place(&id).map(|place| slots.open.remove(place)) {
-            Some(Slot { outcome: Some(outcome), .. }) => outcome,
+            Some(Slot { outcome: Some(outcome), .. }) => bounded(outcome),
             Some(Slot { is_taken: false, .. }) => Err(Failure::unavailable("the caller did not come for the call")),
             _ => Err(Failure::unknown(format!("the caller {}", self.limits.too_slow()))),
         }

@@ -4,6 +4,7 @@ pub mod caller;
 pub mod http;
 mod limits;
 pub mod mcp;
+mod network;
 pub mod program;
 mod secrets;
 pub mod shop;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use intentc_run::{Backend, Failure};
 use serde::{Deserialize, Serialize};
 
+pub use limits::{OutputLimit, Timeout};
 pub use secrets::Credentials;
 
 /// One `[backends.NAME]` table. An approval covers its hash, so it names secrets and never holds one.
@@ -77,11 +79,4 @@ impl BackendConfig {
             BackendConfig::Shop { database } => Ok(Box::new(shop::Shop::open(&root.join(database))?)),
         }
     }
-}
-
-/// Must come before any HTTPS client is built.
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far heavier build")]
-fn choose_tls_provider() {
-    // It fails only if a provider is installed already.
-    drop(rustls::crypto::ring::default_provider().install_default());
 }

@@ -1,11 +1,45 @@
 //! How long a backend may take, and how much it may say.
 
-use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
+
+use intentc_base::shorten;
+use intentc_run::Failure;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::secrets::Secrets;
 
+/// A result is stored inside other JSON, which could not be read back if it were more than 127 deep in all.
+const DEEPEST: usize = 64;
+const LONGEST_MESSAGE: usize = 4000;
 const QUOTED_BYTES: usize = 2000;
+
+/// A backend's `timeout`, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Timeout(u32);
+
+/// A backend's `output_limit`, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct OutputLimit(u32);
+
+impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(setting: D) -> Result<Timeout, D::Error> {
+        count(setting, "timeout", "seconds", 86_400).map(Timeout)
+    }
+}
+
+impl<'de> Deserialize<'de> for OutputLimit {
+    fn deserialize<D: Deserializer<'de>>(setting: D) -> Result<OutputLimit, D::Error> {
+        count(setting, "output_limit", "bytes", 256 << 20).map(OutputLimit)
+    }
+}
+
+/// It names the key, because a fault in a tagged table is shown at the table's heading.
+fn count<'de, D: Deserializer<'de>>(setting: D, key: &str, unit: &str, most: u32) -> Result<u32, D::Error> {
+    let count = u32::deserialize(setting).ok().filter(|count| (1..=most).contains(count));
+    count.ok_or_else(|| D::Error::custom(format!("`{key}` must be a whole number of {unit}, from 1 to {most}")))
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -14,9 +48,11 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    pub fn new(seconds: Option<NonZeroU32>, bytes: Option<NonZeroUsize>) -> Limits {
-        let timeout = Duration::from_secs(seconds.map_or(60, NonZeroU32::get).into());
-        Limits { timeout, output: bytes.map_or(16 << 20, NonZeroUsize::get) }
+    pub fn new(timeout: Option<Timeout>, output: Option<OutputLimit>) -> Limits {
+        Limits {
+            timeout: Duration::from_secs(timeout.map_or(60, |Timeout(seconds)| seconds.into())),
+            output: output.map_or(16 << 20, |OutputLimit(bytes)| bytes as usize),
+        }
     }
 
     pub fn too_slow(self) -> String {
@@ -25,6 +61,28 @@ impl Limits {
 
     pub fn too_long(self) -> String {
         format!("wrote more than its `output_limit` of {} bytes", self.output)
+    }
+}
+
+/// Every backend's answer goes through here, after its secrets are struck.
+pub(crate) fn bounded(outcome: Result<Value, Failure>) -> Result<Value, Failure> {
+    match outcome {
+        Ok(value) if is_deeper(&value, DEEPEST) => {
+            Err(Failure::unknown(format!("the result is nested more than {DEEPEST} deep")))
+        }
+        outcome => outcome.map_err(brief),
+    }
+}
+
+pub(crate) fn brief(failure: Failure) -> Failure {
+    Failure { message: shorten(&failure.message, LONGEST_MESSAGE).into_owned(), ..failure }
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels == 0 || items.iter().any(|item| is_deeper(item, levels - 1)),
+        Value::Object(members) => levels == 0 || members.values().any(|member| is_deeper(member, levels - 1)),
+        _ => false,
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod template;
 
-use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use intentc_base::{decode, from_json};
@@ -12,7 +11,7 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::{Limits, quoting};
+use crate::limits::{Limits, OutputLimit, Timeout, bounded, quoting};
 use crate::secrets::{Credentials, Secrets};
 use template::Template;
 
@@ -24,10 +23,10 @@ pub struct Config {
     pub secrets: Vec<String>,
     /// In seconds, for each call.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<NonZeroU32>,
+    pub timeout: Option<Timeout>,
     /// In bytes, for both streams together.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_limit: Option<NonZeroUsize>,
+    pub output_limit: Option<OutputLimit>,
 }
 
 impl Config {
@@ -134,7 +133,7 @@ impl Programs {
 
 impl Backend for Programs {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
-        self.secrets.strike_outcome(self.run(call))
+        bounded(self.secrets.strike_outcome(self.run(call)))
     }
 
     fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {

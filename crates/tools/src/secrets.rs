@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use intentc_run::Failure;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
+
+use crate::network::url_encoded;
 
 /// A shorter value would be found by chance in honest results, and striking it would falsify them.
 const SHORTEST: usize = 6;
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Values that stand in for environment variables, by their names. A backend that has any takes none from the
 /// environment, so that one user's call is never made with another's rights.
@@ -51,7 +51,7 @@ impl Secrets {
     pub fn add(&mut self, secret: &str) {
         if secret.len() >= SHORTEST {
             let escaped = Value::from(secret).to_string();
-            let in_url = utf8_percent_encode(secret, RESERVED).to_string();
+            let in_url = url_encoded(secret);
             let encoded = base64::engine::general_purpose::STANDARD_NO_PAD.encode(secret);
             self.spellings.extend([secret.to_owned(), escaped[1..escaped.len() - 1].to_owned(), in_url, encoded]);
             self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
@@ -62,7 +62,6 @@ impl Secrets {
         self.spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "[secret]"))
     }
 
-    /// Every backend's answer goes through here.
     pub fn strike_outcome(&self, outcome: Result<Value, Failure>) -> Result<Value, Failure> {
         match outcome {
             _ if self.spellings.is_empty() => outcome,
@@ -71,7 +70,7 @@ impl Secrets {
         }
     }
 
-    fn strike_value(&self, value: Value) -> Value {
+    pub fn strike_value(&self, value: Value) -> Value {
         match value {
             Value::String(text) => self.strike(&text).into(),
             Value::Array(items) => items.into_iter().map(|item| self.strike_value(item)).collect(),

@@ -2,9 +2,10 @@
 
 use intentc_base::{Diagnostic, shorten};
 use intentc_ir::{Context, Expr, ExprKind, Field, Intent, Operation, Step, Type, TypedValue, Vocabulary, is_label};
+use intentc_parse::{split_name, spoken};
 use serde_json::{Map, Value};
 
-use super::sentence::{sentence, spoken, value_in_words};
+use super::sentence::{sentence, value_in_words};
 use crate::samples;
 
 /// How many operations may be chained to give an operand.
@@ -136,7 +137,7 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, step: Step, type_name: &str) -> Expr {
-        let stem = samples::words(type_name).join("_");
+        let stem = split_name(type_name).join("_");
         let labels = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") });
         let is_free = |label: &String| is_label(label) && self.steps.iter().all(|step| step.label() != Some(label));
         let label = labels.take(self.steps.len() + 2).find(is_free);

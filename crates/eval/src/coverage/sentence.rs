@@ -1,9 +1,8 @@
 //! An operation and its operands, as a person might ask for them.
 
 use intentc_ir::{Operation, Type, Vocabulary};
+use intentc_parse::spoken;
 use serde_json::Value;
-
-use crate::samples::words;
 
 const LONGEST_OPENING: usize = 160;
 /// A word before one of these is taken for a verb.
@@ -51,10 +50,6 @@ fn opening(description: &str) -> Option<String> {
         *verb = plain.unwrap_or(verb.clone());
     }
     Some(words.join(" ")).filter(|text| text.len() <= LONGEST_OPENING && text.contains(char::is_alphabetic))
-}
-
-pub(super) fn spoken(name: &str) -> String {
-    words(name).join(" ")
 }
 
 /// One of a closed set is said in words and an id as it is. Other text is quoted, so that it is plain where it ends.

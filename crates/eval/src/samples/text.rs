@@ -1,9 +1,8 @@
 //! Strings that may fit some rules, the most natural first. The caller checks each.
 
 use intentc_ir::TextRules;
+use intentc_parse::split_name;
 use regex_syntax::hir::{Class, Hir, HirKind};
-
-use super::words;
 
 const NOUNS: [&str; 8] = ["harbour", "maple", "lantern", "meadow", "copper", "willow", "summit", "orchard"];
 /// Characters are taken from the first of these that a class has any of.
@@ -12,7 +11,7 @@ const LONGEST: usize = 10_000;
 
 pub(super) fn candidates(rules: &TextRules, name: &str, variant: usize) -> impl Iterator<Item = String> {
     let (least, most) = (rules.min_length.unwrap_or(0).min(LONGEST), rules.max_length.unwrap_or(usize::MAX));
-    let name = words(name);
+    let name = split_name(name);
     let hints = rules.format.iter().chain(name.last());
     let hinted: Vec<String> = hints.filter_map(|hint| by_hint(hint, variant)).collect();
     let plain = noun(variant);

@@ -10,9 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
-use crate::suite_file::{self, VERSION};
-
-const CODE: &str = "bad-suite";
+use crate::suite_file::{self, CODE, VERSION};
 
 pub(crate) struct Entry<'a> {
     pub id: Option<&'a str>,
@@ -25,7 +23,8 @@ pub(crate) struct Entry<'a> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Outline {
-    version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<IgnoredAny>,
     #[serde(rename = "vocabulary")]
     _vocabulary: Option<IgnoredAny>,
     #[serde(rename = "free_text")]
@@ -57,11 +56,8 @@ impl<'a> SuiteText<'a> {
         let fresh = || Source::new(path.to_string_lossy(), format!("version = {VERSION}\n"));
         let source = if path.exists() { files::read(path)? } else { fresh() };
         let refuse = |message: String| Diagnostic::error(CODE, message).in_source(&source);
+        suite_file::check_version(&source)?;
         let outline: Outline = from_toml(&source, CODE)?;
-        if let Some(other) = outline.version.filter(|version| *version != VERSION) {
-            let newer = refuse(format!("this suite has format version {other}, and only {VERSION} is known"));
-            return Err(newer.help("upgrade intentc").into());
-        }
         let mut document: DocumentMut = source.text().parse().map_err(|fault| refuse(format!("{fault}")))?;
         if document.get("cases").is_some_and(|cases| !cases.is_array_of_tables()) {
             if !outline.cases.is_empty() {

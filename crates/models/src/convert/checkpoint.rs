@@ -11,7 +11,8 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::gguf::Gguf;
 
 pub(crate) const CONFIG: &str = "config.json";

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::checkpoint::{CONFIG, TOKENIZER, read_json};
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::gguf::Metadata;
 use crate::tokenizer::{LLAMA3_WORDS, ORDINARY};
 use crate::transformer::{Architecture, Shape, UNROTATED_EVERY};

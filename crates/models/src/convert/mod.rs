@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 pub(crate) use self::description::describe;
 pub(crate) use self::encoding::Encoding;
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::gguf::Metadata;
 use crate::progress::Progress;
 

@@ -14,11 +14,13 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use crate::convert::{self, checkpoint};
-use crate::failure::{Explain, Result, fail};
+use crate::explain::Explain;
+use crate::failure::{Result, fail};
 use crate::progress::Progress;
 
 /// Tries in a row that may bring no new bytes.
 const TRIES: u32 = 4;
+const LONGEST_LISTING: u64 = 4 << 20;
 
 /// `owner/name`, or `owner/name@revision`.
 #[derive(Clone, Debug)]
@@ -120,8 +122,15 @@ impl Hub {
 
     fn list(&self, repository: &Repository) -> Result<Vec<Listed>> {
         let url = format!("{}/api/models/{}/tree/{}", self.endpoint, repository.name, repository.revision);
-        let body =
-            self.persist(&url, || 0, || self.get(&url, 0)?.bytes().map_err(|cause| Setback::Passing(causes(&cause))))?;
+        let fetch = || {
+            let mut body = Vec::new();
+            let read = self.get(&url, 0)?.take(LONGEST_LISTING + 1).read_to_end(&mut body);
+            read.map(|_| body).map_err(|cause| Setback::Passing(causes(&cause)))
+        };
+        let body = self.persist(&url, || 0, fetch)?;
+        if body.len() as u64 > LONGEST_LISTING {
+            fail!("{url} answered with more than {LONGEST_LISTING} bytes");
+        }
         serde_json::from_slice(&body).map_err(|cause| ModelError(format!("{url} is not a list of files: {cause}")))
     }
 

@@ -116,3 +116,10 @@ fn an_unsupported_model_is_refused_before_its_weights_are_fetched() {
     assert_eq!(error.0, r#"cannot use owner/model: the architecture "gpt2" is not supported; smollm3 and llama are"#);
     assert_eq!(requests.try_iter().count(), 3);
 }
+
+#[test]
+fn a_list_of_files_is_read_only_so_far() {
+    let endless = reply(200, usize::MAX / 2, &" ".repeat(LONGEST_LISTING as usize + 1));
+    let error = serve(vec![endless]).0.fetch(&repository(), tempfile::tempdir().unwrap().path()).unwrap_err();
+    assert!(error.0.ends_with("answered with more than 4194304 bytes"), "{error}");
+}

@@ -2,13 +2,14 @@
 //! would give, to misname its field, or to leave that call out. The compiler takes such a value back, and links the
 //! operand or inserts the call.
 
+use super::operands::LEAST_COPY;
 use super::value::Place;
-use super::{Basis, Decoder, LEAST_COPY, Noted, Operand};
-use crate::ParseError;
+use super::{Basis, Decoder, Noted, Operand, certain};
 use crate::grounding::{Candidate, looks_like_id};
 use crate::said::is_reference;
 use crate::tools::{Param, Tool, is_plain};
 use crate::wording::{split_name, stems};
+use crate::{Choice, ParseError};
 
 /// Text that is in no word of the request is the model's own knowledge, such as a currency's code, if it is this likely.
 const KNOWN: f64 = 0.35;
@@ -55,7 +56,7 @@ impl Decoder<'_, '_> {
         }
         let field = fields.swap_remove(index);
         self.answer.write(&field.spelling);
-        let choice = super::Choice { probability, ..super::certain(&place.about, field.spelling.trim_matches('"')) };
+        let choice = Choice { probability, ..certain(&place.about, field.spelling.trim_matches('"')) };
         let noted = Noted { choice, name: place.name.clone(), basis: Basis::Linked, span: None };
         (operand.expr, operand.values) =
             (Some(field.expr), Vec::from_iter((is_choice || !has_namesake).then_some(noted)));

@@ -2,7 +2,9 @@
 
 mod chain;
 mod compound;
+mod draft;
 mod open;
+mod operands;
 mod outlook;
 mod results;
 mod second_thought;
@@ -10,138 +12,26 @@ mod value;
 
 use std::ops::Range;
 
-use intentc_ir::{Expr, FanOut, Step, Type, Vocabulary};
+use intentc_ir::Vocabulary;
 use serde_json::Value;
 
 use crate::answer::Answer;
 use crate::chat::{CALL, CALL_END, TURN_END};
-use crate::grounding::{Ground, is_named_as_id};
-use crate::said::{Said, is_reference};
+use crate::grounding::Ground;
+use crate::said::Said;
 use crate::steps::Steps;
-use crate::tools::{Param, Tool};
+use crate::tools::Tool;
 use crate::wording::affirmed;
 use crate::{Choice, ParseError};
-use compound::key_text;
+pub(crate) use draft::{Basis, Call, Draft, Ending, Noted, Operand};
+use draft::{SEQUEL, binary, certain};
 use outlook::Outlook;
 use second_thought::IN_MIND;
-use value::Place;
 
-/// How many values one call may hold, which ends lists and maps that would run away.
-const VALUES_A_CALL: usize = 200;
-/// A copied value that is less likely than this is not the one that the model had in mind.
-const LEAST_COPY: f64 = 0.3;
 /// The line break after a call may lead to prose. It is another call only if the whole opening is this likely.
 const LEAST_OPENING: f64 = 0.25;
-
-/// An operation that is less likely than this was forced on the model, and so was such a member of a set.
+/// An operation that is less likely than this was forced on the model.
 const LEAST_OPERATION: f64 = 0.15;
-const LEAST_MEMBER: f64 = 0.05;
-const SEQUEL: &str = "whether there is more to do";
-
-/// What can vouch for a value.
-#[derive(Clone, PartialEq)]
-pub(crate) enum Basis {
-    /// It was copied from the conversation, the context or an earlier result.
-    Copied,
-    /// The compiler took it from an earlier result, in place of one that the model invented.
-    Linked,
-    /// It is one of these.
-    Set(Vec<Value>),
-    /// A number, or text in a set format.
-    Exact,
-    /// Text that could be worded in many ways.
-    Prose,
-    /// There was nothing to choose from but its absence.
-    Plain,
-}
-
-/// A scalar that the model gave.
-pub(crate) struct Noted {
-    pub choice: Choice,
-    /// Of its parameter or field.
-    pub name: String,
-    pub basis: Basis,
-    /// Where it is in the answer, until its probability has been read from there.
-    span: Option<Range<usize>>,
-}
-
-pub(crate) struct Operand<'a> {
-    pub param: &'a Param<'a>,
-    /// None if the model had no value to give.
-    pub expr: Option<Expr>,
-    pub values: Vec<Noted>,
-}
-
-impl Operand<'_> {
-    /// Whether the call means the same without it.
-    pub fn is_default(&self) -> bool {
-        let field = &self.param.field;
-        field.optional && field.default.is_some() && self.expr.as_ref().and_then(Expr::constant) == field.default
-    }
-}
-
-pub(crate) struct Call<'a> {
-    pub tool: &'a Tool<'a>,
-    pub operation: Choice,
-    pub operands: Vec<Operand<'a>>,
-    /// Which optional operands and fields it has, and where its lists end.
-    pub shape: Vec<Choice>,
-    /// Whether to make another call after it.
-    pub sequel: Choice,
-    pub fan_out: Option<FanOut>,
-    pub guard: Option<Expr>,
-    /// The compiler put it in, for a value that the next call needs.
-    pub is_inserted: bool,
-}
-
-impl<'a> Call<'a> {
-    /// A call about whose operation the model had no choice.
-    fn given(tool: &'a Tool<'a>, operands: Vec<Operand<'a>>) -> Call<'a> {
-        let (operation, sequel) = (certain("operation", tool.name), certain(SEQUEL, "go on"));
-        Call { tool, operation, operands, shape: Vec::new(), sequel, fan_out: None, guard: None, is_inserted: false }
-    }
-
-    /// Whether the mask gave it a value that the model did not have in mind. A model that meets this tends to try again.
-    fn was_forced(&self) -> bool {
-        let mut values = self.operands.iter().flat_map(|operand| &operand.values);
-        values.any(|value| matches!(value.basis, Basis::Set(_)) && value.choice.probability < LEAST_MEMBER)
-    }
-
-    /// With the operands that the compiler fills, in the vocabulary's order.
-    pub fn step(&self) -> Step {
-        let given = |name: &str| self.operands.iter().find(|operand| operand.param.name == name);
-        let expr = |name: &str| match given(name) {
-            Some(operand) => operand.expr.clone(),
-            None => {
-                let (source, path) = self.tool.params.iter().find(|param| param.name == name)?.filled_from.as_ref()?;
-                Some(path.iter().fold(given(source)?.expr.clone()?, |base, field| base.field(field)))
-            }
-        };
-        let args = self.tool.operation.params.keys().filter_map(|name| Some((name, expr(name)?)));
-        Step { fan_out: self.fan_out.clone(), guard: self.guard.clone(), ..Step::new(self.tool.name, args) }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ending {
-    Stopped,
-    /// The model began to repeat a write.
-    Repeated,
-    /// The model had more calls to make than it may.
-    CutOff,
-}
-
-pub(crate) struct Draft<'a> {
-    /// Whether to call anything at all.
-    pub opening: Choice,
-    /// The reads of earlier rounds.
-    pub earlier: Vec<Call<'a>>,
-    pub calls: Vec<Call<'a>>,
-    /// The model said that something asked for has no operation.
-    pub declined: Option<Choice>,
-    pub ending: Ending,
-    pub steps: Steps<'a>,
-}
 
 pub(crate) struct Decoder<'a, 'm> {
     answer: Answer<'m>,
@@ -295,97 +185,6 @@ impl<'a, 'm> Decoder<'a, 'm> {
         let rest = tool.map(|tool| self.outlook.operands(tool, &Vec::from_iter(&tool.params), &self.answer.text));
         self.answer.expect(&rest.unwrap_or_else(|| closing(&self.answer)));
     }
-
-    fn operands(&mut self, tool: &'a Tool<'a>) -> Result<Vec<Operand<'a>>, ParseError> {
-        self.fuel = VALUES_A_CALL;
-        let place = |param: &Param| {
-            let about = format!("{}.{}", tool.name, param.name);
-            Place { about, name: param.name.to_owned(), is_id: is_named_as_id(param.name), depth: 0 }
-        };
-        let (required, mut optional): (Vec<_>, Vec<_>) = tool.params.iter().partition(|param| param.is_required());
-        optional.retain(|param| {
-            self.forms(&param.field.ty, &place(param)).iter().any(|form| param.field.optional || !form.is_result())
-        });
-        let mut operands = Vec::new();
-        for (index, param) in required.iter().enumerate() {
-            let left = [&required[index..], &optional].concat();
-            self.answer.expect(&self.outlook.operands(tool, &left, &self.answer.text));
-            self.answer.write(&key_text(param.shown, operands.is_empty()));
-            operands.push(self.operand(tool, param, &left[1..], &place(param))?);
-        }
-        loop {
-            self.answer.expect(&self.outlook.operands(tool, &optional, &self.answer.text));
-            let start = self.answer.text.len();
-            let keys: Vec<(&str, &Type)> = optional.iter().map(|param| (param.shown, &param.field.ty)).collect();
-            let Some(index) = self.optional_key(&keys, operands.is_empty())? else { return Ok(operands) };
-            let param = optional.remove(index);
-            let operand = self.operand(tool, param, &optional, &place(param))?;
-            // An optional operand that only a forced reference could fill is left out, unless it may narrow an action.
-            if operand.expr.is_none() && !operand.values.is_empty() && !tool.acts {
-                self.answer.text.truncate(start);
-                continue;
-            }
-            operands.push(operand);
-        }
-    }
-
-    /// `left` may follow `param`.
-    fn operand(
-        &mut self,
-        tool: &'a Tool<'a>,
-        param: &'a Param<'a>,
-        left: &[&Param],
-        place: &Place,
-    ) -> Result<Operand<'a>, ParseError> {
-        let start = self.answer.text.len();
-        self.after_operand = self.outlook.after(tool, param, left, &self.answer.text);
-        let expr = self.value(&param.field.ty, place)?;
-        if expr.is_none() {
-            self.noted.clear();
-            self.answer.text.truncate(start);
-            self.answer.write("null");
-        }
-        let mut operand = Operand { param, expr, values: std::mem::take(&mut self.noted) };
-        self.link(tool, &mut operand, start, place)?;
-        if !tool.acts {
-            self.restate(&mut operand, start)?;
-        }
-        self.rescale(tool, &mut operand, start);
-        self.outlook.note(tool, param, &self.answer.text[start..]);
-        Ok(operand)
-    }
-
-    /// A number's span ends with the mark that follows it, so it waits until that is written.
-    fn read_probabilities(&mut self, operand: &mut Operand) -> Result<(), ParseError> {
-        for value in &mut operand.values {
-            if let Some(span) = value.span.take_if(|span| span.end <= self.answer.text.len()) {
-                value.choice.probability = self.answer.probability(span)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads each value's probability, and takes back a copy that the mask forced on the model.
-    fn settle(&mut self, operand: &mut Operand) -> Result<(), ParseError> {
-        self.read_probabilities(operand)?;
-        let is_literal = operand.expr.as_ref().is_some_and(|expr| expr.constant().is_some());
-        let is_forced = |Noted { basis, choice, .. }: &Noted| match basis {
-            Basis::Copied => choice.probability < LEAST_COPY,
-            // A reference to nothing would be sent as text.
-            _ => is_literal && is_reference(&choice.chosen) && !self.ground.said.quotes(&choice.chosen),
-        };
-        if operand.values.iter().any(is_forced) {
-            operand.expr = None;
-        }
-        if operand.expr.is_none()
-            && operand.param.is_required()
-            && let Some(result) = self.steps.only_new_result(&operand.param.field.ty)
-        {
-            operand.expr = Some(result);
-            operand.values.clear();
-        }
-        Ok(())
-    }
 }
 
 fn closing(answer: &Answer) -> String {
@@ -394,12 +193,3 @@ fn closing(answer: &Answer) -> String {
 
 /// An operation's index, the choice, and where its name is in the answer until its probability has been read.
 type Chosen = (usize, Choice, Option<Range<usize>>);
-
-fn certain(about: &str, chosen: &str) -> Choice {
-    Choice { about: about.to_owned(), chosen: chosen.to_owned(), probability: 1.0, runner_up: None }
-}
-
-fn binary(about: &str, [chosen, other]: [&str; 2], probability: f64) -> Choice {
-    let runner_up = Some((other.to_owned(), 1.0 - probability));
-    Choice { about: about.to_owned(), chosen: chosen.to_owned(), probability, runner_up }
-}

@@ -3,21 +3,22 @@
 use std::collections::HashSet;
 
 use intentc_base::shorten;
-use intentc_ir::{ExprKind, Intent, Role, Step, Type};
+use intentc_ir::{ExprKind, Intent, Role, Step};
 
 use super::reply::{Draft, Gap, Reader, Reply};
 use crate::grounding::whole_words;
+use crate::questions::{confirmation, missing_value, no_operation, unsure};
 use crate::wording::{is_condition, phrases, spoken, stems};
 use crate::{Choice, Parse, Question, QuestionKind};
 
 pub(super) fn verdict(draft: Draft, replies: usize, reader: &Reader) -> Parse {
     if let Some(fault) = draft.faults.first() {
         let text = format!("I could not write a valid plan ({}). Can you put it another way?", shorten(fault, 300));
-        return no_plan(text);
+        return no_plan(Question { text, ..no_operation(Vec::new()) });
     }
     if draft.intent.steps.is_empty() {
         let Reply { unserved, needs_results, .. } = &draft.reply;
-        let asked = no_plan("None of my operations does that. What would you like instead?".to_owned());
+        let asked = no_plan(no_operation(Vec::new()));
         // The reads of earlier rounds may have been all that the request needed.
         let is_served = earlier_reads(reader).next().is_some() && unserved.is_empty() && !needs_results;
         return if is_served {
@@ -28,47 +29,31 @@ pub(super) fn verdict(draft: Draft, replies: usize, reader: &Reader) -> Parse {
     }
 
     let plan = draft.intent.steps.iter().map(Step::to_string).collect::<Vec<_>>().join("; ");
-    let confirm = |kind, doubt: String| Question {
-        kind,
-        text: format!("{doubt} Shall I go ahead with just this: {plan}?"),
-        options: vec!["yes".to_owned()],
-    };
-    let mut questions: Vec<Question> = draft.gaps.iter().map(|gap| missing_value(gap, &draft, reader)).collect();
+    let mut questions: Vec<Question> = draft.gaps.iter().map(|gap| question_for(gap, &draft, reader)).collect();
     let unserved: Vec<String> =
         unserved(&draft, reader).iter().map(|part| format!("“{}”", shorten(part, 200))).collect();
     if !unserved.is_empty() {
-        questions.push(confirm(QuestionKind::Unserved, format!("I have no step for {}.", unserved.join(" or "))));
+        let doubt = format!("I have no step for {}.", unserved.join(" or "));
+        questions.push(confirmation(QuestionKind::Unserved, &doubt, &plan));
     }
     let choices = measures(&draft, replies, reader);
     let weakest = choices.iter().min_by(|a, b| a.probability.total_cmp(&b.probability));
     if let Some(weak) = weakest.filter(|weak| weak.probability < reader.options.threshold && questions.is_empty()) {
-        let doubt = format!("I am not sure that I understood ({}: {}).", weak.about, weak.chosen);
-        questions.push(confirm(QuestionKind::Uncertain, doubt));
+        questions.push(unsure(weak, &plan));
     }
     let confidence = weakest.map_or(0.0, |weak| weak.probability);
     let continues = draft.reply.needs_results;
     Parse { intent: draft.intent, confidence, questions, choices, continues, shortlist: Vec::new() }
 }
 
-/// Its kind is one that "yes" does not accept.
-fn no_plan(text: String) -> Parse {
-    let questions = vec![Question { kind: QuestionKind::NoOperation, text, options: Vec::new() }];
+fn no_plan(question: Question) -> Parse {
     let (intent, choices, shortlist) = (Intent::default(), Vec::new(), Vec::new());
-    Parse { intent, confidence: 0.0, questions, choices, continues: false, shortlist }
+    Parse { intent, confidence: 0.0, questions: vec![question], choices, continues: false, shortlist }
 }
 
-fn missing_value(gap: &Gap, draft: &Draft, reader: &Reader) -> Question {
+fn question_for(gap: &Gap, draft: &Draft, reader: &Reader) -> Question {
     let (vocabulary, op) = (reader.vocabulary, &draft.intent.steps[gap.step].op.text);
-    let ty = vocabulary.without_null(&vocabulary.operations()[op].params[&gap.param].ty);
-    let options = match vocabulary.underlying(&ty) {
-        Type::Enum(values) => {
-            values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)).collect()
-        }
-        Type::Boolean => vec!["true".to_owned(), "false".to_owned()],
-        _ => Vec::new(),
-    };
-    let text = format!("What is the {} for “{}”?", spoken(&gap.param), spoken(op));
-    Question { kind: QuestionKind::MissingValue, text, options }
+    missing_value(&gap.param, &vocabulary.operations()[op].params[&gap.param].ty, &spoken(op), vocabulary)
 }
 
 /// The reads of earlier rounds.

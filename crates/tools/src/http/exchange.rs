@@ -1,8 +1,6 @@
 //! Sends a request once, and follows a read's redirects within its origin.
 
 use std::collections::HashMap;
-use std::error::Error;
-use std::net::IpAddr;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,6 +11,7 @@ use reqwest::{Url, redirect, retry};
 
 use super::request::Request;
 use super::style::query;
+use crate::network::{cause, choose_tls_provider, is_loopback};
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -56,7 +55,7 @@ impl Clients {
         if let Some(client) = built.get(&key) {
             return Ok(client.clone());
         }
-        crate::choose_tls_provider();
+        choose_tls_provider();
         // Below reqwest, hyper tries again only with a request of which it has written nothing.
         let mut builder = Client::builder()
             .user_agent(concat!("intentc/", env!("CARGO_PKG_VERSION")))
@@ -108,17 +107,4 @@ fn redirected(request: &Request, mut next: Url) -> Result<Url, Failure> {
         next.set_query(Some(&(kept + &query(&keys))));
     }
     Ok(next)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
-}
-
-/// The innermost cause, which says the most and never holds the URL.
-pub(super) fn cause(mut fault: &dyn Error) -> String {
-    while let Some(inner) = fault.source() {
-        fault = inner;
-    }
-    fault.to_string()
 }

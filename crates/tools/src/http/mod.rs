@@ -8,7 +8,6 @@ mod request;
 mod style;
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU32, NonZeroUsize};
 
 use intentc_import::openapi::{HttpCall, Service};
 use intentc_ir::{Operation, Type};
@@ -17,7 +16,7 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::Limits;
+use crate::limits::{Limits, OutputLimit, Timeout, bounded};
 use crate::secrets::{Credentials, Secrets};
 pub use credentials::Credential;
 use exchange::Clients;
@@ -29,10 +28,10 @@ pub struct Config {
     pub url: String,
     /// Seconds for a whole call.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<NonZeroU32>,
+    pub timeout: Option<Timeout>,
     /// Bytes of a reply's body.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_limit: Option<NonZeroUsize>,
+    pub output_limit: Option<OutputLimit>,
     /// By the name of the security scheme.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub credentials: BTreeMap<String, Credential>,
@@ -125,7 +124,7 @@ impl Backend for Http {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
         let mut secrets = Secrets::new(&self.supplied);
         let outcome = self.perform(call, &mut secrets);
-        secrets.strike_outcome(outcome)
+        bounded(secrets.strike_outcome(outcome))
     }
 
     /// A missing credential stops a plan before its first step, and not halfway.

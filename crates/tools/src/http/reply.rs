@@ -9,8 +9,8 @@ use reqwest::blocking::Response;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName};
 use serde_json::Value;
 
-use super::exchange::cause;
 use super::request::Request;
+use crate::network::cause;
 use crate::secrets::Secrets;
 
 const ERROR_BYTES_READ: u64 = 1 << 20;

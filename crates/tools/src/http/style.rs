@@ -1,10 +1,11 @@
 //! A value as text, in each of OpenAPI's parameter styles.
 
 use intentc_import::openapi::Style;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 use serde_json::Value;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+use crate::network::url_encoded;
+
 const RESERVED_IN_COOKIES: &AsciiSet =
     &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 
@@ -18,7 +19,7 @@ pub(super) enum Escape {
 impl Escape {
     pub fn apply(self, text: &str) -> String {
         match self {
-            Escape::Url => utf8_percent_encode(text, RESERVED).to_string(),
+            Escape::Url => url_encoded(text),
             Escape::Cookie => utf8_percent_encode(text, RESERVED_IN_COOKIES).to_string(),
             Escape::Nothing => text.to_owned(),
         }

@@ -2,20 +2,18 @@
 
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use intentc_run::Failure;
 use rmcp::RoleClient;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::child_process::process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessGroup};
-use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
+use super::gauge::{Admission, Gauge};
 use crate::secrets::Credentials;
 
 const BUFFER: usize = 64 << 10;
@@ -27,7 +25,6 @@ pub type Pipes = AsyncRwTransport<RoleClient, DuplexStream, ChildStdin>;
 pub struct Child {
     process: Mutex<Box<dyn ChildWrapper>>,
     stderr: watch::Receiver<Vec<u8>>,
-    overflowed: Arc<AtomicBool>,
 }
 
 impl Child {
@@ -37,7 +34,7 @@ impl Child {
         args: &[String],
         root: &Path,
         variables: &Credentials,
-        limit: usize,
+        gauge: Gauge,
     ) -> Result<(Child, Pipes), Failure> {
         let not_started = |cause: std::io::Error| Failure::unavailable(format!("cannot start `{program}`: {cause}"));
         let mut command = Command::new(program);
@@ -49,14 +46,9 @@ impl Child {
         let (tail, stderr) = watch::channel(Vec::new());
         tokio::spawn(keep_end(process.stderr().take().expect(piped), tail));
         let (messages, sink) = tokio::io::duplex(BUFFER);
-        let overflowed = Arc::new(AtomicBool::new(false));
-        tokio::spawn(pass_messages(stdout, sink, limit, overflowed.clone()));
+        tokio::spawn(pass_messages(stdout, sink, gauge));
         let pipes = AsyncRwTransport::new(messages, stdin).with_max_line_length(usize::MAX);
-        Ok((Child { process: Mutex::new(process), stderr, overflowed }, pipes))
-    }
-
-    pub fn overflowed(&self) -> bool {
-        self.overflowed.load(Ordering::SeqCst)
+        Ok((Child { process: Mutex::new(process), stderr }, pipes))
     }
 
     /// The end of its standard error, after a moment in which a server that is dying can finish it.
@@ -86,27 +78,17 @@ async fn keep_end(mut stderr: ChildStderr, tail: watch::Sender<Vec<u8>>) {
 }
 
 /// Leaves out what is not JSON-RPC. The SDK would answer a JSON log line with an error, which the server might log.
-async fn pass_messages(stdout: ChildStdout, mut sink: DuplexStream, limit: usize, overflowed: Arc<AtomicBool>) {
+async fn pass_messages(stdout: ChildStdout, mut sink: DuplexStream, mut gauge: Gauge) {
     let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
-    while let Ok(1..) = (&mut stdout).take((limit as u64).saturating_add(1)).read_until(b'\n', &mut line).await {
+    while let Ok(1..) = (&mut stdout).take(gauge.limits.output as u64 + 1).read_until(b'\n', &mut line).await {
         if line.last() != Some(&b'\n') {
-            if line.len() > limit {
-                return overflowed.store(true, Ordering::SeqCst);
-            }
             line.push(b'\n');
         }
-        if is_json_rpc(&line) && sink.write_all(&line).await.is_err() {
-            return;
+        match gauge.admit(&line, 0) {
+            Admission::NotJsonRpc => {}
+            Admission::Message if sink.write_all(&line).await.is_ok() => {}
+            Admission::Message | Admission::Refused => return,
         }
         line.clear();
     }
-}
-
-fn is_json_rpc(line: &[u8]) -> bool {
-    #[derive(Deserialize)]
-    struct Envelope {
-        jsonrpc: String,
-    }
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    serde_json::from_slice::<Envelope>(line).is_ok_and(|envelope| envelope.jsonrpc == "2.0")
 }

@@ -1,11 +1,12 @@
 //! MCP servers, over stdio or Streamable HTTP.
 
 mod child;
+mod gauge;
 mod listing;
+mod remote;
 mod result;
 mod session;
 
-use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -16,7 +17,7 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::Limits;
+use crate::limits::{Limits, OutputLimit, Timeout, bounded, brief};
 use crate::secrets::{Credentials, Secrets};
 use session::Session;
 
@@ -38,10 +39,10 @@ pub struct Config {
     pub token_from: Option<String>,
     /// In seconds, for each request.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<NonZeroU32>,
+    pub timeout: Option<Timeout>,
     /// In bytes, for each reply.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_limit: Option<NonZeroUsize>,
+    pub output_limit: Option<OutputLimit>,
 }
 
 impl Config {
@@ -115,16 +116,17 @@ impl Server {
     }
 
     fn strike(&self, failure: Failure) -> Failure {
-        Failure { message: self.secrets.strike(&failure.message), ..failure }
+        brief(Failure { message: self.secrets.strike(&failure.message), ..failure })
     }
 }
 
 impl Backend for Server {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
-        self.secrets.strike_outcome(self.with_session(|session| {
+        let outcome = self.with_session(|session| {
             let tool = unchanged_tool(&session.tools(Duration::MAX)?, call.op, call.operation)?;
             result::value(session.call(tool, call.args)?, &call.operation.returns)
-        }))
+        });
+        bounded(self.secrets.strike_outcome(outcome))
     }
 
     fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {

@@ -1,13 +1,11 @@
 //! One connection to a server, behind a synchronous face. It sends no request twice.
 
-use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use intentc_ir::Arguments;
 use intentc_run::{Failure, FailureKind};
-use reqwest::redirect::Policy;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientCapabilities, ClientConfig, ClientRequest, Implementation,
     ListToolsRequest, PaginatedRequestParams, ProtocolVersion,
@@ -16,14 +14,14 @@ use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, NotificationContext, PeerRequestOptions, RunningService, ServiceError,
     serve_client_with_lifecycle,
 };
-use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::{ClientHandler, RoleClient};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
 use super::child::Child;
+use super::gauge::Gauge;
+use super::remote::{self, undelivered};
 use super::{Address, listing};
 use crate::limits::{Limits, quoting};
 use crate::secrets::Secrets;
@@ -59,7 +57,7 @@ pub struct Session {
     child: Option<Child>,
     listed: Mutex<Option<Listed>>,
     spoiled: AtomicBool,
-    limits: Limits,
+    gauge: Gauge,
     secrets: Arc<Secrets>,
     runtime: Runtime,
 }
@@ -71,7 +69,7 @@ impl Session {
         let discover =
             ClientLifecycleMode::Auto { preferred_versions: vec![ProtocolVersion::LATEST], legacy_version: None };
         let started = Instant::now();
-        let (service, child) = runtime.block_on(async {
+        let (service, child, gauge) = runtime.block_on(async {
             match start(address, limits, secrets, discover).await {
                 // Some older servers exit when the first request is not `initialize`.
                 Err(_) if started.elapsed() < limits.timeout => {
@@ -81,11 +79,11 @@ impl Session {
             }
         })?;
         let (listed, spoiled) = Default::default();
-        Ok(Session { service, child, listed, spoiled, limits, secrets: secrets.clone(), runtime })
+        Ok(Session { service, child, listed, spoiled, gauge, secrets: secrets.clone(), runtime })
     }
 
     pub fn is_usable(&self) -> bool {
-        !self.spoiled.load(Ordering::SeqCst) && !self.service.is_transport_closed()
+        !self.spoiled.load(Ordering::SeqCst) && self.gauge.fault().is_none() && !self.service.is_transport_closed()
     }
 
     /// The server is asked again if the last list is older than `age`, or if it has announced a change.
@@ -96,7 +94,7 @@ impl Session {
         if let Some((_, tools)) = &*listed {
             return Ok(tools.clone());
         }
-        let tools = listing::all_tools(|cursor| {
+        let tools = listing::all_tools(self.gauge.limits, |cursor| {
             let request = ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
             self.request(ClientRequest::ListToolsRequest(request)).map_err(|failure| Failure {
                 // Whatever became of this request, no tool has been called.
@@ -104,7 +102,7 @@ impl Session {
                 message: format!("cannot list the tools: {}", failure.message),
             })
         })?;
-        let tools = tools.into_iter().map(|tool| self.secrets.strike_outcome(Ok(tool))).collect::<Result<_, _>>()?;
+        let tools = tools.into_iter().map(|tool| self.secrets.strike_value(tool)).collect();
         Ok(listed.insert((Instant::now(), tools)).1.clone())
     }
 
@@ -116,7 +114,7 @@ impl Session {
     /// Goes below the SDK's `list_tools` and `call_tool`, which keep a cache and send a call again with more input.
     fn request(&self, request: ClientRequest) -> Result<Value, Failure> {
         self.runtime.block_on(async {
-            let options = PeerRequestOptions::with_timeout(self.limits.timeout);
+            let options = PeerRequestOptions::with_timeout(self.gauge.limits.timeout);
             let reply = async { self.service.send_request_with_option(request, options).await?.await_response().await };
             match reply.await {
                 Ok(result) => serde_json::to_value(result).map_err(Failure::unknown),
@@ -126,7 +124,8 @@ impl Session {
                 }
                 Err(fault) => {
                     self.spoiled.store(true, Ordering::SeqCst);
-                    Err(explained(broken(&fault, self.limits), self.child.as_ref(), self.limits, &self.secrets).await)
+                    let failure = broken(&fault, self.gauge.limits);
+                    Err(explained(failure, self.child.as_ref(), &self.gauge, &self.secrets).await)
                 }
             }
         })
@@ -149,20 +148,20 @@ async fn start(
     limits: Limits,
     secrets: &Secrets,
     mode: ClientLifecycleMode,
-) -> Result<(Service, Option<Child>), Failure> {
-    let (client, patience) = (Client::default(), limits.timeout + DISCOVERY);
+) -> Result<(Service, Option<Child>, Gauge), Failure> {
+    let (client, gauge, patience) = (Client::default(), Gauge::new(limits), limits.timeout + DISCOVERY);
     let (name, child, greeted) = match address {
         Address::Command { program, args, root } => {
-            let (child, pipes) = Child::start(program, args, root, secrets.supplied(), limits.output)?;
+            let (child, pipes) = Child::start(program, args, root, secrets.supplied(), gauge.clone())?;
             (program, Some(child), timeout(patience, serve_client_with_lifecycle(client, pipes, mode)).await)
         }
         Address::Url { url, token } => {
-            let transport = http(url, token.clone(), limits)?;
+            let transport = remote::transport(url, token.clone(), gauge.clone())?;
             (url, None, timeout(patience, serve_client_with_lifecycle(client, transport, mode)).await)
         }
     };
     let cause = match greeted {
-        Ok(Ok(service)) => return Ok((service, child)),
+        Ok(Ok(service)) => return Ok((service, child, gauge)),
         Ok(Err(ClientInitializeError::TransportError { error, .. })) if child.is_none() => {
             undelivered(&*error.error, limits).message
         }
@@ -175,33 +174,8 @@ async fn start(
     if let Some(child) = &child {
         child.end().await;
     }
-    let failure = explained(Failure::unavailable(cause), child.as_ref(), limits, secrets).await;
+    let failure = explained(Failure::unavailable(cause), child.as_ref(), &gauge, secrets).await;
     Err(Failure::unavailable(format!("cannot connect to `{name}`: {}", failure.message)))
-}
-
-fn http(
-    url: &str,
-    token: Option<String>,
-    limits: Limits,
-) -> Result<StreamableHttpClientTransport<reqwest::Client>, Failure> {
-    crate::choose_tls_provider();
-    let parsed = reqwest::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let origin = parsed.ok_or_else(|| Failure::refused(format!("`{url}` is not an http or https URL")))?.origin();
-    // Servers often move `/mcp` to `/mcp/`. These two statuses say that the request has not been acted on.
-    let redirects = Policy::custom(move |hop| {
-        match matches!(hop.status().as_u16(), 307 | 308) && hop.url().origin() == origin && hop.previous().len() < 5 {
-            true => hop.follow(),
-            false => hop.stop(),
-        }
-    });
-    // A kept connection may have been closed unseen, which would put a write in doubt for nothing.
-    let client = reqwest::Client::builder().redirect(redirects).pool_max_idle_per_host(0).build();
-    let mut config = StreamableHttpClientTransportConfig::with_uri(url)
-        .reinit_on_expired_session(false)
-        .max_json_response_size(limits.output)
-        .max_sse_event_size(limits.output);
-    config.auth_header = token;
-    Ok(StreamableHttpClientTransport::with_client(client.map_err(Failure::unavailable)?, config))
 }
 
 fn broken(fault: &ServiceError, limits: Limits) -> Failure {
@@ -213,31 +187,12 @@ fn broken(fault: &ServiceError, limits: Limits) -> Failure {
     }
 }
 
-fn undelivered(fault: &(dyn Error + 'static), limits: Limits) -> Failure {
-    match fault.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
-        Some(StreamableHttpError::Client(fault)) => {
-            let cause = std::iter::successors(Some(fault as &dyn Error), |&fault| fault.source()).last();
-            let kind = if fault.is_connect() { FailureKind::Unavailable } else { FailureKind::Unknown };
-            Failure { kind, message: cause.unwrap_or(fault).to_string() }
-        }
-        Some(StreamableHttpError::SessionExpired) => Failure::unavailable("the server has forgotten the session"),
-        Some(StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_)) => Failure::refused(
-            "the server wants a token that allows this; `token_from` names the variable that holds one",
-        ),
-        Some(StreamableHttpError::HttpStatus(status)) if status.status == 429 => Failure::refused(status),
-        Some(StreamableHttpError::ResponseBodyTooLarge { .. }) => {
-            Failure::unknown(format!("the server {}", limits.too_long()))
-        }
-        _ => Failure::unknown(fault),
-    }
-}
-
-/// Adds what only the server's process can tell.
-async fn explained(failure: Failure, child: Option<&Child>, limits: Limits, secrets: &Secrets) -> Failure {
-    let message = match child {
-        Some(child) if child.overflowed() => format!("the server {}", limits.too_long()),
-        Some(child) => quoting(&failure.message, &child.last_words().await, secrets),
-        None => return failure,
+/// Adds what only the gauge or the server's process can tell.
+async fn explained(failure: Failure, child: Option<&Child>, gauge: &Gauge, secrets: &Secrets) -> Failure {
+    let message = match (gauge.fault(), child) {
+        (Some(fault), _) => fault.clone(),
+        (None, Some(child)) => quoting(&failure.message, &child.last_words().await, secrets),
+        (None, None) => return failure,
     };
     Failure { message, ..failure }
 }

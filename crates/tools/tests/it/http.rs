@@ -13,6 +13,8 @@ use intentc_tools::BackendConfig;
 use intentc_tools::http::Config;
 use serde_json::{Value, json};
 
+use crate::setting;
+
 struct Service {
     url: String,
     requests: Arc<Mutex<Vec<String>>>,
@@ -314,7 +316,7 @@ fn a_reply_is_a_value_or_says_what_is_known_of_the_write() {
     ] {
         let service = Service::start(move |_| reply.clone());
         let mut tool = Tool::new(&service.url, "post", "/t", json!({}));
-        tool.config.output_limit = 64.try_into().ok();
+        tool.config.output_limit = setting(64);
         match (tool.call(json!({})), expected) {
             (Err(failure), Err((kind, cause))) => {
                 assert!(failure.kind == kind && failure.message.contains(cause), "{failure}")
@@ -339,7 +341,7 @@ fn a_slow_service_is_unknown_and_an_absent_one_is_unavailable() {
         String::new()
     });
     let mut tool = Tool::new(&service.url, "post", "/t", json!({}));
-    tool.config.timeout = 2.try_into().ok();
+    tool.config.timeout = setting(2);
     let failure = tool.call(json!({})).unwrap_err();
     assert!(failure.kind == FailureKind::Unknown && failure.message.contains("`timeout` of 2s"), "{failure}");
 

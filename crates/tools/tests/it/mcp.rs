@@ -6,6 +6,8 @@ use intentc_run::{Backend, Call, Failure, FailureKind};
 use intentc_tools::{BackendConfig, mcp::Config};
 use serde_json::{Value, json};
 
+use crate::{assert_fails, setting};
+
 const MOCK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../intentc/tests/mock_server.py");
 
 struct Mock(tempfile::TempDir);
@@ -71,12 +73,6 @@ fn with(mut result: Value, key: &str, value: Value) -> Value {
     result
 }
 
-#[track_caller]
-fn assert_fails<T: std::fmt::Debug>(outcome: Result<T, Failure>, kind: FailureKind, words: &str) {
-    let failure = outcome.unwrap_err();
-    assert!(failure.kind == kind && failure.message.contains(words), "{failure:?}");
-}
-
 #[test]
 fn a_result_is_unwrapped_in_every_revision() {
     let image = json!({ "type": "image", "data": "AA==", "mimeType": "image/png" });
@@ -134,8 +130,7 @@ fn a_lost_call_is_unknown_and_not_repeated_and_the_next_starts_the_server_again(
     ];
     for (lost, words) in cases {
         let mock = Mock::playing(json!({ "replies": [reply(0, lost), reply(1, json!({ "result": texts(&["ok"]) }))] }));
-        let backend =
-            mock.connect(Config { timeout: 3.try_into().ok(), output_limit: 1000.try_into().ok(), ..config() });
+        let backend = mock.connect(Config { timeout: setting(3), output_limit: setting(1000), ..config() });
         assert_fails(call(&*backend, 0, "any"), FailureKind::Unknown, words);
         assert_eq!((call(&*backend, 1, "any"), mock.calls()), (Ok(json!("ok")), 2));
     }

@@ -5,6 +5,8 @@ use intentc_run::{Call, Failure, FailureKind};
 use intentc_tools::{BackendConfig, program::Config};
 use serde_json::{Value, json};
 
+use crate::{assert_fails, setting};
+
 fn run_with(config: Config, call: Value, args: Value) -> Result<Value, Failure> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("notes"), "-a\nb\n-a\n").unwrap();
@@ -22,12 +24,6 @@ fn run(call: Value, args: Value) -> Result<Value, Failure> {
 /// The arguments that a program gets.
 fn arguments(templates: &[&str], args: Value) -> Result<Value, Failure> {
     run(json!({ "command": ([&["printf", "%s\\n"], templates].concat()), "output": "lines" }), args)
-}
-
-#[track_caller]
-fn assert_fails(outcome: Result<Value, Failure>, kind: FailureKind, words: &str) {
-    let failure = outcome.unwrap_err();
-    assert!(failure.kind == kind && failure.message.contains(words), "{failure:?}");
 }
 
 #[test]
@@ -93,7 +89,7 @@ fn input_output_and_environment() {
 
 #[test]
 fn each_ending_says_whether_the_call_may_have_taken_effect() {
-    let config = Config { timeout: 2.try_into().ok(), output_limit: 1000.try_into().ok(), ..Config::default() };
+    let config = Config { timeout: setting(2), output_limit: setting(1000), ..Config::default() };
     for (command, kind, words) in [
         (json!(["./absent"]), FailureKind::Unavailable, "cannot start `./absent`"),
         (json!(["sh", "-c", "echo no stock >&2; exit 4"]), FailureKind::Refused, "status 4: no stock"),

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use intentc_base::{Hash, Source, from_json};
 use intentc_engine::{Result, files};
-use intentc_ir::{Context, Expr, ExprKind, Function, Intent, Limits, Step, Type, Vocabulary, validate};
+use intentc_ir::{Context, ExprKind, Function, Intent, Limits, Step, Type, Vocabulary, validate};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::reference::{Part, Piece, Reference, pieces, substituted};
 use super::{BAD_SUITE, bad_suite, beginning, imported, json_files};
+use crate::calls::expression;
 use crate::{Case, Expected, Native, Suite, ToolCall};
 use score::Sequence;
 use spec::Api;
@@ -171,33 +172,15 @@ fn intent(calls: &[ToolCall], vocabulary: &Vocabulary) -> Intent {
                 matches!(wanted, Some(Type::String(_)))
                     && matches!(type_of(reference), Some(Type::Integer(_) | Type::Float(_) | Type::Boolean))
             };
-            (name.clone(), expression(value, &needs_text))
+            let expr = match &pieces(value.as_str().unwrap_or_default())[..] {
+                [Piece::Reference(reference)] if needs_text(reference) => {
+                    ExprKind::Call(Function::Text, vec![expression(value)]).into()
+                }
+                _ => expression(value),
+            };
+            (name.clone(), expr)
         };
         Step::new(&call.name, call.arguments.iter().map(operand)).labelled(&label(index))
     };
     Intent { inputs: Vec::new(), steps: calls.iter().enumerate().map(step).collect() }.annotated(vocabulary)
-}
-
-fn expression(value: &Value, needs_text: &dyn Fn(&Reference) -> bool) -> Expr {
-    let piece = |piece: &Piece| match piece {
-        Piece::Text(text) => Value::from(text.as_str()).into(),
-        Piece::Reference(Reference { call, path }) => {
-            path.iter().fold(Expr::name(&label(*call)), |base, part| match part {
-                Part::Field(name) => base.field(name),
-                Part::Index(index) => ExprKind::Index(base.into(), Box::new(Value::from(*index).into())).into(),
-            })
-        }
-    };
-    let inner = |value| expression(value, &|_| false);
-    match value {
-        Value::Array(items) => ExprKind::List(items.iter().map(inner).collect()).into(),
-        Value::Object(members) => {
-            ExprKind::Record(members.iter().map(|(key, value)| (key.clone(), inner(value))).collect()).into()
-        }
-        _ => match &pieces(value.as_str().unwrap_or_default())[..] {
-            [] | [Piece::Text(_)] => value.clone().into(),
-            [only @ Piece::Reference(reference)] if !needs_text(reference) => piece(only),
-            several => ExprKind::Call(Function::Text, several.iter().map(piece).collect()).into(),
-        },
-    }
 }
