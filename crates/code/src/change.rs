@@ -59,8 +59,8 @@ fn texts<'a>(graph: &Graph, paths: &[&'a str], text_of: impl Fn(usize, &'a str) 
 /// What decides a symbol's meaning from outside its text: its own setting, and those of all that it is written inside.
 pub(crate) fn settings(graph: &Graph, node: Node) -> impl Iterator<Item = &str> {
     let own = |node: Node| {
-        let declared =
-            Some(&graph.layout.places[graph[node].file].setting).filter(|_| graph.file_of(node).module == node);
+        let place = graph.layout.places.get(graph[node].file).filter(|_| graph.file_of(node).module == node);
+        let declared = place.map(|place| &place.setting);
         graph.definition(node).map(|definition| &definition.setting).into_iter().chain(declared)
     };
     std::iter::successors(Some(node), |node| graph[*node].parent)

@@ -17,6 +17,12 @@ use crate::{
 const PROTOCOL: u32 = 1;
 const LONGEST_ANSWER: usize = 256 << 20;
 
+/// Read first, since a newer answer may have any shape.
+#[derive(Deserialize)]
+struct Head {
+    version: u32,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Answer {
@@ -93,15 +99,14 @@ fn ask(root: &Path, provider: &OutsideProvider, paths: &[&str]) -> Result<Answer
         Ending::TimedOut => return Err(format!("it did not finish in {} seconds", provider.timeout)),
         Ending::OutputLimit => return Err(format!("it wrote more than {} MB", LONGEST_ANSWER >> 20)),
     }
-    let read = decode("its answer", &finished.stdout).and_then(|source| from_json::<Answer>(&source, "bad-answer"));
-    match read.map_err(|fault| {
+    let unreadable = |fault: Diagnostic| {
         let start = String::from_utf8_lossy(&finished.stdout[..finished.stdout.len().min(60)]);
         format!("its answer, which begins {start:?}, cannot be read: {}", fault.message)
-    })? {
-        Answer { version, .. } if version != PROTOCOL => {
-            Err(format!("it speaks version {version}, and not {PROTOCOL}"))
-        }
-        answer => Ok(answer),
+    };
+    let source = decode("its answer", &finished.stdout).map_err(unreadable)?;
+    match serde_json::from_str(source.text()) {
+        Ok(Head { version }) if version != PROTOCOL => Err(format!("it speaks version {version}, and not {PROTOCOL}")),
+        _ => from_json(&source, "bad-answer").map_err(unreadable),
     }
 }
 
@@ -111,6 +116,9 @@ fn merge(graph: &mut Graph, name: &str, answer: &Answer, paths: &[&str], hashes:
     for given in &answer.symbols {
         let unasked = || format!("`{}` is in {}, which it was not given", given.id, given.file);
         by_file.get_mut(given.file.as_str()).ok_or_else(unasked)?.push(given);
+    }
+    if let Some(path) = answer.broken.iter().find(|path| !by_file.contains_key(path.as_str())) {
+        return Err(format!("`broken` has {path}, which it was not given"));
     }
     let mut nodes: FxHashMap<&str, Node> = graph.nodes().map(|node| (graph[node].id.as_str(), node)).collect();
     let (mut files, mut symbols, provider) = (Vec::new(), Vec::new(), graph.providers.len());

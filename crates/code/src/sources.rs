@@ -64,6 +64,8 @@ pub(crate) fn as_warning(mut fault: Diagnostic) -> Diagnostic {
 pub(crate) fn bytes_at(root: &Path, path: &str) -> Result<Vec<u8>, Diagnostic> {
     let place = root.join(path);
     let read = place.metadata().and_then(|metadata| match metadata.len() {
+        // A manifest may be a link to a device or a pipe, which has no length and need have no end.
+        _ if !metadata.is_file() => Err(io::Error::other("it is not a plain file")),
         ..=LARGEST => std::fs::read(&place),
         _ => Err(io::Error::other(format!("it is larger than {} MB", LARGEST >> 20))),
     });

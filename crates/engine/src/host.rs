@@ -40,6 +40,13 @@ pub struct Visitor {
     pub supplies: Supplies,
 }
 
+impl Visitor {
+    /// An approval must name somebody, and one by `policy` would be taken for no person's.
+    pub fn may_be_called(name: &str) -> bool {
+        !matches!(name.trim(), "" | "policy")
+    }
+}
+
 /// What one visit leaves for the next.
 #[derive(Default)]
 struct Kept {

@@ -7,14 +7,16 @@ use std::sync::Arc;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use indexmap::IndexMap;
 use intentc_base::{Diagnostic, Hash, Source, from_toml};
-use intentc_engine::{Error, Result};
+use intentc_engine::{Error, Result, Visitor};
 use serde::Deserialize;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+const VERSION: u32 = 1;
 const SHORTEST_TOKEN: usize = 24;
-const USUAL_RATE: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
-/// Of one client: requests being answered, and runs being driven.
-pub(crate) const MOST_AT_ONCE: usize = 128;
+/// Requests a second. The store takes some hundreds of runs a second, so this only stops a client that is in a loop.
+const USUAL_RATE: NonZeroU32 = NonZeroU32::new(5000).expect("it is not zero");
+/// Of one client: requests being answered, streams among them; and runs being driven.
+const MOST_AT_ONCE: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Right {
@@ -31,45 +33,58 @@ impl Right {
 pub(crate) struct Client {
     pub name: String,
     pub right: Right,
-    pub rate: DefaultDirectRateLimiter,
-    pub requests: Arc<Semaphore>,
-    pub jobs: Arc<Semaphore>,
+    rate: NonZeroU32,
+    limiter: DefaultDirectRateLimiter,
+    requests: Arc<Semaphore>,
+    jobs: Arc<Semaphore>,
 }
 
 impl Client {
     pub fn new(name: &str, right: Right, rate: Option<NonZeroU32>) -> Arc<Client> {
         let room = || Arc::new(Semaphore::new(MOST_AT_ONCE));
-        let rate = RateLimiter::direct(Quota::per_second(rate.unwrap_or(USUAL_RATE)));
-        Arc::new(Client { name: name.to_owned(), right, rate, requests: room(), jobs: room() })
+        let rate = rate.unwrap_or(USUAL_RATE);
+        let limiter = RateLimiter::direct(Quota::per_second(rate));
+        Arc::new(Client { name: name.to_owned(), right, rate, limiter, requests: room(), jobs: room() })
     }
+
+    pub fn begin_request(&self) -> Result<OwnedSemaphorePermit> {
+        self.limiter.check().map_err(|_| too_many(format!("has sent more than {} requests a second", self.rate)))?;
+        place_among(&self.requests, "requests and streams")
+    }
+
+    pub fn begin_job(&self) -> Result<OwnedSemaphorePermit> {
+        place_among(&self.jobs, "runs")
+    }
+}
+
+fn place_among(room: &Arc<Semaphore>, things: &str) -> Result<OwnedSemaphorePermit> {
+    room.clone().try_acquire_owned().map_err(|_| too_many(format!("has {MOST_AT_ONCE} {things} under way")))
+}
+
+fn too_many(cause: String) -> Error {
+    Diagnostic::error("too-many-requests", format!("this client {cause}")).help("try again in a second").into()
 }
 
 /// By the hash of the token, so that the time which a lookup takes tells nothing about one.
 #[derive(Default)]
 pub struct Clients(HashMap<Hash, Arc<Client>>);
 
+/// Read first, since a newer file may have any shape.
+#[derive(Deserialize)]
+struct Head {
+    version: Option<u32>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
-    _version: Option<Version>,
+    _version: Option<u32>,
     clients: IndexMap<String, Written>,
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "u32")]
-struct Version;
-
-impl TryFrom<u32> for Version {
-    type Error = &'static str;
-
-    fn try_from(version: u32) -> std::result::Result<Version, &'static str> {
-        if version == 1 { Ok(Version) } else { Err("only version 1 of this file is known; upgrade intentc") }
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `token` and `may`")]
 struct Written {
     token: String,
     may: serde_json::Value,
@@ -83,19 +98,22 @@ fn key(token: &str) -> Hash {
 
 impl Clients {
     pub fn read(source: &Source) -> Result<Clients> {
-        // The line that is at fault may hold a token, so it is named and not shown.
+        // The line or the value that is at fault may hold a token, so its place is named and it is not shown.
         let unquoted = |fault: Diagnostic| {
             let line = fault.span.map(|span| format!(", line {}", source.line_and_column(span.start).0));
-            Diagnostic::error(
-                "bad-clients",
-                format!("{}{}: {}", source.name(), line.unwrap_or_default(), fault.message),
-            )
+            let expected = fault.message.rsplit_once(", expected ").filter(|_| fault.message.starts_with("invalid "));
+            let cause = expected.map_or_else(|| fault.message.clone(), |(_, what)| format!("expected {what}"));
+            Diagnostic::error("bad-clients", format!("{}{}: {cause}", source.name(), line.unwrap_or_default()))
         };
         let refuse = |message: String| Err(unquoted(Diagnostic::error("bad-clients", message)).into());
+        let Head { version } = from_toml(source, "bad-clients").map_err(unquoted)?;
+        if let Some(version) = version.filter(|version| *version != VERSION) {
+            return refuse(format!("it has version {version}, and only {VERSION} is known; upgrade intentc"));
+        }
         let mut clients = Clients::default();
         for (name, written) in from_toml::<File>(source, "bad-clients").map_err(unquoted)?.clients {
             let token = written.token.trim();
-            if name.trim().is_empty() || name == "policy" {
+            if !Visitor::may_be_called(&name) {
                 return refuse(format!("a client cannot be called `{name}`"));
             }
             if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {

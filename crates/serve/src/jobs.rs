@@ -13,7 +13,6 @@ use intentc_engine::{Result, Visitor, Workspace};
 use intentc_tools::Credentials;
 use intentc_tools::caller::Desk;
 
-use crate::clients::MOST_AT_ONCE;
 use crate::service::{STACK, Service, Session, cannot_serve, locked};
 
 const REMEMBERED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -133,8 +132,7 @@ impl Session {
         if self.service.is_stopping() {
             return Err(cannot_serve("the server is stopping"));
         }
-        let busy = |_| Diagnostic::error("too-many-requests", format!("this client has {MOST_AT_ONCE} runs under way"));
-        let place = self.client.jobs.clone().try_acquire_owned().map_err(busy)?;
+        let place = self.client.begin_job()?;
         let (job, (tell, told)) = (Arc::new(Job::default()), channel());
         visitor.supplies.desk = Some(job.desk.clone());
         self.service.jobs.threads.fetch_add(1, Ordering::SeqCst);

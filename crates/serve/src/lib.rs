@@ -5,11 +5,13 @@ mod clients;
 mod http;
 mod jobs;
 mod mcp;
+mod message;
 mod operations;
 mod page;
 mod service;
+mod stdio;
 
 pub use clients::{Clients, Right};
 pub use http::HttpServer;
-pub use mcp::serve_stdio;
 pub use page::report;
+pub use stdio::serve_stdio;

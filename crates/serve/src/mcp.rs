@@ -1,23 +1,21 @@
 //! The operations that an agent may use, as MCP tools.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
 use axum::http::request::Parts;
 use intentc_base::Diagnostic;
-use intentc_engine::{Result, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use schemars::Schema;
 use serde_json::Value;
 
-use crate::clients::{Client, Right};
+use crate::clients::Client;
 use crate::operations::{Entry, Input, OPERATIONS, Reach, inline_schemas};
-use crate::service::{Service, Session, cannot_serve, runtime};
+use crate::service::{Service, Session};
 
 const INSTRUCTIONS: &str = "Act through intentc: `list_operations` gives what can be done, and `submit_intent` runs a \
     typed plan over it. A plan that writes waits for a person, who approves it on the page of `intentc serve` or with \
@@ -49,9 +47,11 @@ fn tool(entry: &Entry) -> Option<Tool> {
     Some(tool.with_annotations(hints.idempotent(is_idempotent).open_world(is_open_world)))
 }
 
-/// Over HTTP, each request brings its own session.
-#[derive(Clone)]
-pub(crate) struct Tools(pub Option<Session>);
+pub(crate) enum Tools {
+    /// Each request has been admitted, and brings its session.
+    OverHttp,
+    OnStdio(Arc<Service>, Arc<Client>),
+}
 
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
@@ -64,7 +64,7 @@ impl ServerHandler for Tools {
         &self,
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
+    ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(TOOLS.clone()))
     }
 
@@ -72,18 +72,24 @@ impl ServerHandler for Tools {
         &self,
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
+    ) -> Result<CallToolResponse, ErrorData> {
         let entry = OPERATIONS.iter().find(|entry| entry.spec.tool.is_some() && entry.spec.name == request.name);
         let entry =
             entry.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
-        let session = self.0.as_ref().or_else(|| context.extensions.get::<Parts>()?.extensions.get());
-        let session = session.ok_or_else(|| ErrorData::internal_error("the request has no client", None))?;
+        let session = match self {
+            Tools::OverHttp => {
+                let session = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Session>());
+                Ok(session.cloned().ok_or_else(|| ErrorData::internal_error("the request has no client", None))?)
+            }
+            Tools::OnStdio(service, client) => Session::admit(service, client),
+        };
         let arguments = request.arguments.unwrap_or_default();
         let call = move |session: &Session| match NOT_FOR_AGENTS.iter().find(|name| arguments.contains_key(**name)) {
             Some(name) => Err(Diagnostic::error("bad-request", format!("this tool takes no `{name}`")).into()),
             None => entry.perform(session, Input::Json(arguments)),
         };
-        Ok(CallToolResponse::from(match (Session { is_mcp: true, ..session.clone() }).apart(call).await {
+        let outcome = async { Session { is_mcp: true, ..session? }.apart(call).await };
+        Ok(CallToolResponse::from(match outcome.await {
             Ok(reply) if entry.spec.right.is_some() && has_failed(&reply) => CallToolResult::structured_error(reply),
             Ok(reply) => CallToolResult::structured(reply),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
@@ -94,28 +100,4 @@ impl ServerHandler for Tools {
 /// Whether what the tool was asked to do came to nothing.
 fn has_failed(reply: &Value) -> bool {
     ["refused", "failed", "declined"].iter().any(|status| reply["status"] == *status) || reply["valid"] == false
-}
-
-/// Serves one agent on the standard streams, until it closes them.
-pub fn serve_stdio(workspace: &Workspace) -> Result<()> {
-    let (service, runtime) = (Service::new(workspace), runtime()?);
-    let session = Session {
-        service: service.clone(),
-        client: Client::new("agent", Right::Submit, None),
-        is_mcp: true,
-        _place: None,
-    };
-    let serving = service.clone();
-    let conversation = runtime.spawn(async move {
-        if let Ok(running) = Tools(Some(session)).serve(rmcp::transport::stdio()).await {
-            drop(running.waiting().await);
-        }
-        serving.host.interrupt().store(true, Ordering::SeqCst);
-    });
-    runtime.block_on(service.stopped());
-    let outcome =
-        if conversation.is_finished() { runtime.block_on(conversation).map_err(cannot_serve) } else { Ok(()) };
-    // A read of standard input cannot be cancelled.
-    runtime.shutdown_background();
-    outcome
 }

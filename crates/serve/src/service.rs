@@ -29,8 +29,8 @@ pub(crate) struct Session {
     pub service: Arc<Service>,
     pub client: Arc<Client>,
     pub is_mcp: bool,
-    /// Among the requests that its client may have under way.
-    pub _place: Option<Arc<OwnedSemaphorePermit>>,
+    /// Among the requests that its client may have under way. The work goes on if the connection is dropped, and keeps it.
+    pub _place: Arc<OwnedSemaphorePermit>,
 }
 
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -70,6 +70,12 @@ impl Service {
 }
 
 impl Session {
+    /// For one request, unless its client has sent too many.
+    pub fn admit(service: &Arc<Service>, client: &Arc<Client>) -> Result<Session> {
+        let place = Arc::new(client.begin_request()?);
+        Ok(Session { service: service.clone(), client: client.clone(), is_mcp: false, _place: place })
+    }
+
     pub fn visitor(&self, user: Option<String>) -> Visitor {
         Visitor { client: Some(self.client.name.clone()), user, ..Visitor::default() }
     }

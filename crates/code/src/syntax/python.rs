@@ -77,7 +77,10 @@ fn fixtures(walk: &mut Walk, at: At) {
 
 fn is_docstring(at: At) -> bool {
     let is_body = at.above(2) == "module" || at.above(3).ends_with("_definition");
-    let first = || named_children(at.inside(&["module", "block"])?).first().map(Node::start_byte);
+    let first = || {
+        let body = at.inside(&["module", "block"])?;
+        body.named_children(&mut body.walk()).find(|child| !child.is_extra()).map(|child| child.start_byte())
+    };
     at.above(1) == "expression_statement" && is_body && first() == Some(at.node().start_byte())
 }
 

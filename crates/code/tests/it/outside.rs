@@ -39,7 +39,8 @@ fn a_bad_answer_binds_nothing_and_stops_nothing_else() {
     for (tampering, cause) in [
         ("sys.exit('no licence')", "exited with 1: no licence"),
         ("print('hello')", "cannot be read"),
-        ("answer['version'] = 2", "version 2"),
+        ("answer.update(version=2, macros=[])", "version 2"),
+        ("answer['broken'] = ['./cart.rb']", "`broken` has ./cart.rb"),
         ("answer['symbols'][0]['file'] = '../x.rb'", "was not given"),
         ("answer['symbols'][2]['id'] = 'Cart'", "used twice"),
         ("answer['symbols'][0]['parent'] = 'Cart/total'", "does not come before"),

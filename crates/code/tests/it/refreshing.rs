@@ -40,6 +40,16 @@ fn the_exported_format_is_pinned() {
     assert_eq!(graph.to_json(), pinned, "{}", graph.to_json());
 }
 
+/// Governance records hold these, and a grammar that splits tokens anew would void them.
+#[test]
+fn the_hashes_of_test_bodies_are_pinned() {
+    let graph = Folder::new(include_str!("../fixtures/test-bodies-1.txt")).graph();
+    let mut bodies = intentc_code::Bodies::new(&graph);
+    let tests = graph.nodes().filter(|node| graph[*node].kind == intentc_code::Kind::Test);
+    let hashes: String = tests.map(|test| format!("{} {}\n", bodies.hash(&[test]).unwrap(), graph[test].id)).collect();
+    assert_eq!(hashes, include_str!("../fixtures/test-bodies-1.hashes"), "\n{hashes}");
+}
+
 #[test]
 fn a_bad_file_is_a_warning_and_stops_nothing_else() {
     let folder = Folder::new("==> good.py\ndef f(): pass\n==> torn.py\n\ndef (:\n");
@@ -47,12 +57,17 @@ fn a_bad_file_is_a_warning_and_stops_nothing_else() {
     folder.write("wide.py", b"\xff\xfex\0=\x001\0");
     folder.write("deep.js", format!("x = {}{}\n", "[\n".repeat(20_000), "]".repeat(20_000)));
     folder.write("nested.js", format!("{}{}", "function f() {\n".repeat(5_000), "}".repeat(5_000)));
+    std::os::unix::fs::symlink("/dev/null", folder.path("go.mod")).unwrap();
     let graph = folder.graph();
     check(&graph, "function good.f\nvariable wide.x");
     let warnings: Vec<&str> = graph.warnings.iter().map(|warning| warning.message.as_str()).collect();
     assert_eq!(
         warnings,
-        ["line 1 of latin.py is not valid UTF-8", "torn.py:2 does not parse, so symbols may be missing"]
+        [
+            "cannot read go.mod: it is not a plain file",
+            "line 1 of latin.py is not valid UTF-8",
+            "torn.py:2 does not parse, so symbols may be missing"
+        ]
     );
     assert!(!graph.warnings.has_errors());
 }

@@ -13,7 +13,7 @@ use intentc_verify::{Survey, tree};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{bound_tests, distinct, live_contracts};
+use super::{bound_tests, distinct, unfinished_contracts};
 use crate::requirements::requirement;
 use crate::{Result, Workspace, files};
 
@@ -137,7 +137,7 @@ fn unguarded(corpus: &Corpus, survey: &Survey) -> Vec<Diagnostic> {
             .filter(|fault| fault.code == "symbol-missing")
             .collect()
     };
-    live_contracts(corpus).flat_map(missing).collect()
+    unfinished_contracts(corpus).flat_map(missing).collect()
 }
 
 /// The symbols of an archived contract are free to change, so one that is gone only warns.

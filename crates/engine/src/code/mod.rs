@@ -32,7 +32,8 @@ impl Workspace {
     }
 }
 
-fn live_contracts(corpus: &Corpus) -> impl Iterator<Item = &Contract> {
+/// Those that are neither archived nor withdrawn.
+fn unfinished_contracts(corpus: &Corpus) -> impl Iterator<Item = &Contract> {
     let is_ended =
         |contract: &Contract| matches!(corpus.state(contract), ContractState::Archived | ContractState::Withdrawn);
     corpus.contracts.contracts.values().filter(move |contract| !is_ended(contract))

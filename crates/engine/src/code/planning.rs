@@ -12,7 +12,7 @@ use intentc_spec::{ContractId, Corpus};
 use intentc_verify::tree;
 use serde::Serialize;
 
-use super::{bound_symbols, distinct, live_contracts};
+use super::{bound_symbols, distinct, unfinished_contracts};
 use crate::{Result, Workspace};
 
 #[derive(Debug, Default, Serialize)]
@@ -50,7 +50,7 @@ impl Workspace {
                 code.targets.entry(unit.id.clone()).or_default().push(target);
             }
         }
-        for contract in live_contracts(corpus) {
+        for contract in unfinished_contracts(corpus) {
             let gap = |symbol: &Symbol| {
                 let binder = binder.as_ref()?;
                 let fault = binder.explain(symbol, &binder.bind(symbol).err()?, None);

@@ -8,7 +8,7 @@ mod run;
 use std::path::Path;
 use std::sync::Arc;
 
-use intentc_base::Source;
+use intentc_base::{Diagnostic, Source};
 use intentc_engine::request::{Given, Lookups, OpenRun, SENT_INTENT};
 use intentc_engine::{Host, Visitor, Workspace};
 use serde_json::Value;
@@ -45,8 +45,13 @@ impl Runtime {
 
     /// From the intent language. Values from users belong in `inputs`, one for each `input` line, and never in the text.
     pub fn validate(&self, intent: &str, inputs: &[(&str, Value)]) -> Result<Plan, Error> {
-        let inputs = inputs.iter().map(|(name, value)| ((*name).to_owned(), value.to_string())).collect();
-        let given = Given { inputs, ..Given::default() };
+        let mut given = Given::default();
+        for (name, value) in inputs {
+            if given.inputs.insert((*name).to_owned(), value.to_string()).is_some() {
+                let fault = Diagnostic::error("bad-input", format!("the input `{name}` is given twice"));
+                return Err(Error::of(fault.into()));
+            }
+        }
         Plan::of(self.visit(None, |workspace| workspace.submit_text(Source::new(SENT_INTENT, intent), &given))?, None)
     }
 
@@ -87,6 +92,10 @@ impl Runtime {
         person: Option<&str>,
         work: impl FnOnce(&Workspace) -> intentc_engine::Result<T>,
     ) -> Result<T, Error> {
+        if let Some(name) = person.filter(|name| !Visitor::may_be_called(name)) {
+            let fault = Diagnostic::error("bad-name", format!("`by` must name a person or a program, and is `{name}`"));
+            return Err(Error::of(fault.into()));
+        }
         self.0.visit(&Visitor { client: person.map(str::to_owned), ..Visitor::default() }, work).map_err(Error::of)
     }
 }

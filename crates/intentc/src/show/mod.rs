@@ -6,6 +6,8 @@ pub mod submission;
 pub mod verdicts;
 pub mod why;
 
+pub use intentc_base::counted;
+
 /// Rows with their columns lined up.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
     let rows: Vec<_> = rows.into_iter().collect();
@@ -24,8 +26,4 @@ pub fn indented(lines: impl IntoIterator<Item = String>) -> Vec<String> {
 /// Text from a user or a tool, on one line of at most `limit` characters.
 pub fn one_line(text: &str, limit: usize) -> String {
     intentc_base::shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

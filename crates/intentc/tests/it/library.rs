@@ -1,8 +1,10 @@
 //! The facade, as a Rust program uses it.
 
+use std::fmt::{Debug, Display};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use intentc::{Call, ErrorKind, Failure, Runtime, Status, Value, json};
+use intentc::{Approved, Call, Error, ErrorKind, Failure, Plan, Question, Run, Runtime, Status, Value, json};
 
 use crate::sandbox::*;
 
@@ -23,7 +25,7 @@ fn open(folder: &Sandbox, outcome: fn(usize) -> Result<Value, Failure>) -> (Runt
     (Runtime::open(folder.path(""), VOCABULARY, backend).unwrap(), calls)
 }
 
-fn run(runtime: &Runtime) -> intentc::Run {
+fn run(runtime: &Runtime) -> Run {
     let plan = runtime.validate(INTENT, &[("room", json!("hall"))]).unwrap();
     runtime.run(runtime.approve(plan, "the porter").unwrap()).unwrap()
 }
@@ -79,4 +81,102 @@ fn it_parses_with_the_model_that_its_folder_names() {
     assert_eq!(runtime.parse("Light it").unwrap_err().kind(), ErrorKind::Unclear);
     let plan = runtime.parse("Light the kitchen").unwrap();
     assert!(plan.writes() && plan.to_string().contains("kitchen"), "{plan}");
+}
+
+#[test]
+fn an_approval_names_somebody_and_an_input_is_given_once() {
+    let folder = Sandbox::empty();
+    let (runtime, _) = open(&folder, |_| Ok(json!(true)));
+    for by in ["", " ", "policy"] {
+        let plan = runtime.validate(INTENT, &[("room", json!("hall"))]).unwrap();
+        assert!(runtime.approve(plan, by).unwrap_err().faults().all(|(code, _)| code == "bad-name"));
+    }
+    let refusal = runtime.validate(INTENT, &[("room", json!("hall")), ("room", json!("kitchen"))]).unwrap_err();
+    assert!(refusal.to_string().contains("`room` is given twice"), "{refusal}");
+}
+
+/// Every public item, with its signature and its traits. If this no longer compiles, nor do users' programs.
+#[expect(dead_code, clippy::type_complexity, reason = "the compiler is the test, and each signature is spelt out")]
+mod promised {
+    use super::*;
+
+    fn functions<Folder, Backend, Message>()
+    where
+        Folder: AsRef<Path>,
+        Backend: Fn(&Call<'_>) -> Result<Value, Failure> + Send + Sync + 'static,
+        Message: ToString,
+    {
+        let _: fn(Folder, &str, Backend) -> Result<Runtime, Error> = Runtime::open;
+        let _: fn(&Runtime, &str) -> Result<Plan, Error> = Runtime::parse;
+        let _: fn(&Runtime, &str, &[(&str, serde_json::Value)]) -> Result<Plan, Error> = Runtime::validate;
+        let _: fn(&Runtime, Plan, &str) -> Result<Approved, Error> = Runtime::approve;
+        let _: fn(&Runtime, Approved) -> Result<Run, Error> = Runtime::run;
+        let _: fn(&Runtime, &str) -> Result<Run, Error> = Runtime::resume;
+        let _: fn(&Runtime, &Question, &str, &str) -> Result<Run, Error> = Runtime::answer;
+        let _: fn(&Plan) -> String = Plan::hash;
+        let _: fn(&Plan) -> bool = Plan::writes;
+        let _: fn(&Approved) -> &str = Approved::run;
+        let _: fn(&Run) -> &str = Run::id;
+        let _: fn(&Run) -> Status = Run::status;
+        let _: fn(&Run) -> Vec<(&str, &Value)> = |run| Run::results(run).collect();
+        let _: fn(&Run) -> Vec<(&str, &str)> = |run| Run::faults(run).collect();
+        let _: fn(&Run) -> Vec<Question> = Run::questions;
+        let _: fn(Run) -> Result<Option<Plan>, Error> = Run::next_plan;
+        let _: fn(&Error) -> ErrorKind = Error::kind;
+        let _: fn(&Error) -> Vec<(&str, &str)> = |error| Error::faults(error).collect();
+        let _: [fn(Message) -> Failure; 3] = [Failure::refused, Failure::unavailable, Failure::unknown];
+    }
+
+    fn fields_and_variants<'a>(call: Call<'a>, question: Question) {
+        let _: (&'a str, Value, &'a str) = (call.op, call.args, call.idempotency_key);
+        let _: (String, String, Vec<String>) = (question.id, question.text, question.options);
+        let _ = [Status::Succeeded, Status::Failed, Status::Waiting, Status::Interrupted];
+        let _ = [ErrorKind::Refused, ErrorKind::Unclear, ErrorKind::Environment];
+    }
+
+    fn traits() {
+        fn shared<T: Send + Sync + Unpin + 'static>() {}
+        fn debugged<T: Debug>() {}
+        fn displayed<T: Display>() {}
+        fn cloned<T: Clone>() {}
+        fn compared<T: Copy + Eq>() {}
+        fn error<T: std::error::Error>() {}
+        shared::<(Runtime, Plan, Approved, Run, Question, Status, Error, ErrorKind, Failure, Call<'static>)>();
+        debugged::<(Plan, Approved, Run, Question, Status, ErrorKind, Failure, Call)>();
+        displayed::<Plan>();
+        cloned::<Question>();
+        compared::<(Status, ErrorKind)>();
+        error::<Error>();
+    }
+}
+
+#[test]
+fn every_public_item_is_promised_and_every_type_can_grow() {
+    let promised = include_str!("library.rs").split("\nmod promised {").nth(1).unwrap().split("\n}").next().unwrap();
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/facade")).unwrap();
+    let source: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let word = |text: &str| text.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect::<String>();
+    let (mut holder, mut is_enum, mut can_grow, mut last, mut items) = (String::new(), false, false, "", Vec::new());
+    for line in source.lines() {
+        let after = |start: &str| line.strip_prefix(start).map(word);
+        if let Some(name) = after("pub struct ").or(after("pub enum ")) {
+            (is_enum, can_grow) = (line.starts_with("pub enum"), last == "#[non_exhaustive]");
+            assert!(can_grow || !(is_enum || line.contains("(pub ")), "{line}");
+            items.push(name.clone());
+            holder = name;
+        } else if let Some(name) = after("impl ") {
+            (holder, is_enum) = (name, false);
+        } else if let Some(name) = after("    pub fn ").or(after("    ").filter(|name| is_enum && !name.is_empty())) {
+            items.push(format!("{holder}::{name}"));
+        } else if let Some(field) = after("    pub ") {
+            assert!(can_grow, "{holder} has a public field");
+            items.push(format!("{}.{field}", holder.to_lowercase()));
+        } else {
+            assert!(!line.starts_with("pub ") || line.starts_with("pub use self::"), "{line}");
+            is_enum &= line != "}";
+        }
+        last = line;
+    }
+    let missing = Vec::from_iter(items.iter().filter(|item| !promised.contains(*item)));
+    assert!(missing.is_empty() && items.len() > 40, "{missing:?} of {items:?}");
 }

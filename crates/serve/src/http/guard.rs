@@ -9,7 +9,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::Refusal;
-use crate::clients::{Clients, MOST_AT_ONCE};
+use crate::clients::Clients;
 use crate::service::{Service, Session};
 
 const PROTECTIONS: [(HeaderName, &str); 4] = [
@@ -56,16 +56,7 @@ pub(super) async fn admit(
     let presented = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let token = presented.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
     let unknown = || Refusal::new("no-token", "send one of this server's tokens as `Authorization: Bearer TOKEN`");
-    let client = token.and_then(|token| door.clients.with_token(token)).ok_or_else(unknown)?.clone();
-    client.rate.check().map_err(|_| Refusal::new("too-many-requests", "this client is over its rate"))?;
-    let busy = |_| Refusal::new("too-many-requests", format!("this client has {MOST_AT_ONCE} requests under way"));
-    // It travels with the session, since the work goes on if the connection is dropped.
-    let place = Arc::new(client.requests.clone().try_acquire_owned().map_err(busy)?);
-    request.extensions_mut().insert(Session {
-        service: door.service.clone(),
-        client,
-        is_mcp: false,
-        _place: Some(place),
-    });
+    let client = token.and_then(|token| door.clients.with_token(token)).ok_or_else(unknown)?;
+    request.extensions_mut().insert(Session::admit(&door.service, client)?);
     Ok(next.run(request).await)
 }

@@ -11,8 +11,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::middleware::from_fn_with_state;
-use axum::routing::get;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::{any_service, get};
 use intentc_base::Diagnostic;
 use intentc_engine::{Error, Result, Workspace};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -21,10 +22,8 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 pub(crate) use self::refusal::Refusal;
 use crate::clients::Clients;
 use crate::mcp::Tools;
-use crate::page;
 use crate::service::{Service, cannot_serve, runtime};
-
-const LARGEST_BODY: usize = 2 << 20;
+use crate::{message, page};
 
 pub struct HttpServer {
     listener: TcpListener,
@@ -73,20 +72,21 @@ impl HttpServer {
 fn router(door: guard::Door) -> Router {
     let stateless = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
     let mcp = StreamableHttpService::new(
-        || Ok(Tools(None)),
+        || Ok(Tools::OverHttp),
         Arc::new(NeverSessionManager::default()),
-        stateless.with_max_request_body_bytes(LARGEST_BODY),
+        stateless.with_max_request_body_bytes(message::LARGEST),
     );
     let with_token = routes::of_operations()
         .route(events::PATH, get(events::stream))
-        .route_service("/mcp", mcp)
+        .route("/mcp", any_service(mcp).layer(from_fn(routes::check_body)))
         .merge(page::views())
-        .route_layer(from_fn_with_state(Arc::new(door), guard::admit));
+        .route_layer(from_fn_with_state(Arc::new(door), guard::admit))
+        .layer(DefaultBodyLimit::max(message::LARGEST));
     let document = axum::Json(openapi::document());
     with_token
         .route("/openapi.json", get(async || document))
         .merge(page::shell())
         .fallback(async || Refusal::new("unknown-route", "there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || Refusal::new("wrong-method", "this route does not take that method"))
-        .layer(axum::middleware::from_fn(guard::check_place))
+        .layer(from_fn(guard::check_place))
 }

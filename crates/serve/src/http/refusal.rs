@@ -21,7 +21,7 @@ pub(super) const STATUSES: [(u16, &str, &[&str]); 10] = [
     ),
     (413, "The body is too large", &["too-large"]),
     (422, "The input was refused", &[]),
-    (429, "The client is over its rate", &["too-many-requests"]),
+    (429, "The client is over its rate, or has too much under way", &["too-many-requests"]),
     (503, "The model, a tool or the disk is unavailable", &[]),
 ];
 
@@ -30,6 +30,12 @@ pub(crate) struct Refusal(Error);
 impl Refusal {
     pub fn new(code: &str, message: impl Into<String>) -> Refusal {
         Refusal(Diagnostic::error(code, message).into())
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(fault: Diagnostic) -> Refusal {
+        Refusal(fault.into())
     }
 }
 

@@ -2,14 +2,17 @@
 
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, RawPathParamsRejection};
-use axum::extract::{DefaultBodyLimit, RawPathParams, RawQuery};
+use axum::extract::{RawPathParams, RawQuery, Request};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
 use axum::routing::{MethodFilter, on};
 use axum::{Extension, Json, Router};
-use intentc_base::{Diagnostic, decode, from_json};
 use serde_json::{Map, Value};
 
-use super::{LARGEST_BODY, Refusal};
+use super::Refusal;
+use crate::message;
 use crate::operations::{Entry, Input, OPERATIONS};
 use crate::service::Session;
 
@@ -40,7 +43,7 @@ pub(super) fn of_operations() -> Router {
         router
             .route(entry.spec.path, on(if entry.spec.is_post { MethodFilter::POST } else { MethodFilter::GET }, handle))
     };
-    OPERATIONS.iter().fold(Router::new(), route).layer(DefaultBodyLimit::max(LARGEST_BODY))
+    OPERATIONS.iter().fold(Router::new(), route)
 }
 
 pub(super) fn bad(cause: impl ToString) -> Refusal {
@@ -49,19 +52,32 @@ pub(super) fn bad(cause: impl ToString) -> Refusal {
 
 fn unread(fault: BytesRejection) -> Refusal {
     match fault.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            Refusal::new("too-large", format!("the body is over {} MB", LARGEST_BODY >> 20))
-        }
+        StatusCode::PAYLOAD_TOO_LARGE => message::too_large().into(),
         _ => bad(fault.body_text()),
     }
 }
 
+fn json_object(body: &[u8]) -> Result<Map<String, Value>, Refusal> {
+    match (!body.is_empty()).then(|| message::read(body)).transpose()? {
+        None => Ok(Map::new()),
+        Some(Value::Object(members)) => Ok(members),
+        Some(_) => Err(bad("the body is not a JSON object")),
+    }
+}
+
+/// For a service that reads the body itself, and less strictly.
+pub(super) async fn check_body(
+    head: Parts,
+    body: Result<Bytes, BytesRejection>,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let body = body.map_err(unread)?;
+    json_object(&body)?;
+    Ok(next.run(Request::from_parts(head, body.into())).await)
+}
+
 fn members(path: &RawPathParams, headers: Option<&HeaderMap>, body: &[u8]) -> Result<Input, Refusal> {
-    let unusable = |fault: Diagnostic| bad(format!("the body is not a JSON object: {}", fault.message));
-    let mut members: Map<String, Value> = match body {
-        [] => Map::new(),
-        _ => from_json(&decode("the body", body).map_err(unusable)?, "bad-request").map_err(unusable)?,
-    };
+    let mut members = json_object(body)?;
     let key = headers.and_then(|headers| headers.get(KEY.0)).map(|key| key.to_str().map_err(bad)).transpose()?;
     for (name, value) in path.iter().chain(key.map(|key| (KEY.1, key))) {
         if members.insert(name.to_owned(), value.into()).is_some_and(|other| other != value && !other.is_null()) {

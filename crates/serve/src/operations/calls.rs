@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use intentc_base::Diagnostic;
 use intentc_engine::Result;
-use intentc_run::{Approval, Failure};
+use intentc_run::Failure;
 use intentc_tools::caller::Offer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,9 @@ impl Operation for TakeCalls {
             // The run is read first: once a call is taken, nothing may keep it from the client.
             let run = session.own_run(&self.run)?;
             let job = session.service.jobs.at(&run.run);
-            if let Some(job) = job.as_ref().filter(|_| run.approval.as_ref().is_some_and(Approval::has_expired)) {
+            if let Some(job) =
+                job.as_ref().filter(|_| run.approval.as_ref().is_some_and(|approval| approval.has_expired))
+            {
                 job.desk.close();
             }
             let offers = job.iter().flat_map(|job| job.desk.take());

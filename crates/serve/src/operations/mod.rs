@@ -29,8 +29,8 @@ use crate::service::Session;
 pub(crate) static OPERATIONS: [Entry; 24] = [
     Entry::of::<vocabulary::ListOperations>(),
     Entry::of::<submitting::CheckIntent>(),
-    Entry::of::<submitting::SubmitIntent>(),
-    Entry::of::<submitting::SubmitRequest>(),
+    Entry::of::<submitting::Submit<submitting::Intent>>(),
+    Entry::of::<submitting::Submit<submitting::Request>>(),
     Entry::of::<runs::ListRuns>(),
     Entry::of::<runs::GetRun>(),
     Entry::of::<runs::ResumeRun>(),

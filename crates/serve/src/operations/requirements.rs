@@ -31,7 +31,7 @@ pub struct Requirements {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Standing {
+pub(super) struct Standing {
     id: String,
     title: String,
     /// `proposed`, `accepted`, `rejected`, `deprecated` or `superseded`
@@ -82,10 +82,31 @@ struct Document {
     text: String,
     /// What an acceptance names
     hash: String,
-    /// Each has an `action`, `by` and `at`
-    #[schemars(with = "Vec<Object>")]
-    history: Vec<Entry>,
+    /// Oldest first
+    history: Vec<Decision>,
     diagnostics: Notes,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Decision {
+    action: String,
+    by: String,
+    at: String,
+    /// Of the text at the time
+    hash: String,
+    reason: Option<String>,
+}
+
+impl From<&Entry> for Decision {
+    fn from(entry: &Entry) -> Decision {
+        Decision {
+            action: entry.action.to_string(),
+            by: entry.by.clone(),
+            at: entry.at.clone(),
+            hash: entry.hash.to_string(),
+            reason: entry.reason.clone(),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -110,7 +131,7 @@ impl Document {
             file: source.name().to_owned(),
             text: source.text().to_owned(),
             hash: hash.to_string(),
-            history: overview.history(&subject).to_vec(),
+            history: overview.history(&subject).iter().map(Decision::from).collect(),
             diagnostics: Notes(overview.errors_in(source)),
         }
     }

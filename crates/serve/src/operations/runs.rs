@@ -31,11 +31,11 @@ pub struct ListRuns {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Runs {
-    runs: Vec<Listed>,
+    runs: Vec<ListedRun>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Listed {
+struct ListedRun {
     run: String,
     status: String,
     at: String,
@@ -50,7 +50,7 @@ impl Operation for ListRuns {
     fn perform(self, session: &Session) -> Result<Runs> {
         let rows = session
             .visit(|workspace| workspace.runs_before(self.before.as_deref(), self.open, self.limit.0 as usize))?;
-        let listed = |row: RunRow| Listed {
+        let listed = |row: RunRow| ListedRun {
             run: row.id.to_string(),
             status: row.status.to_string(),
             at: row.at,

@@ -9,26 +9,26 @@ use intentc_ir::Context;
 use intentc_store::SubmissionKey;
 use intentc_tools::Credentials;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::run::{Step, steps};
+use super::run::{PlannedStep, planned_steps};
 use super::{Name, Notes, Object, Operation, Reach, Run, Spec, Wait};
 use crate::jobs::Begun;
 use crate::service::Session;
+
+/// Earlier `turns`, each with a `role` and a `text`, and named `values`, each with a `type` and a `value`
+#[derive(Default, Deserialize, JsonSchema)]
+struct SentContext(#[schemars(with = "Object")] Context);
 
 /// Validate an intent and give its plan. Nothing runs, though ids in it may be looked up.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckIntent {
-    /// In the language that `list_operations` describes
-    intent: String,
+    #[serde(flatten, deserialize_with = "naming_the_member")]
+    intent: Intent,
     #[serde(default)]
-    inputs: BTreeMap<String, Value>,
-    /// Earlier `turns`, each with a `role` and a `text`, and named `values`, each with a `type` and a `value`
-    #[serde(default)]
-    #[schemars(with = "Object")]
-    context: Context,
+    context: SentContext,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub struct Checked {
     valid: bool,
     /// What an approval names
     hash: Option<String>,
-    steps: Vec<Step>,
+    steps: Vec<PlannedStep>,
     diagnostics: Notes,
 }
 
@@ -45,13 +45,12 @@ impl Operation for CheckIntent {
     type Reply = Checked;
 
     fn perform(self, session: &Session) -> Result<Checked> {
-        let what = What::Intent(self.intent, self.inputs);
-        let submission = session.visit(|workspace| what.submit(workspace, self.context))?;
+        let submission = session.visit(|workspace| What::from(self.intent).submit(workspace, self.context.0))?;
         let hash = submission.runnable().map(|compiled| compiled.proposal_hash.to_string());
         Ok(Checked {
             valid: hash.is_some(),
             hash,
-            steps: steps(&submission, None),
+            steps: planned_steps(&submission),
             diagnostics: Notes(submission.faults),
         })
     }
@@ -59,39 +58,30 @@ impl Operation for CheckIntent {
 
 /// Validate an intent and run it. Reads, and what policy allows, run at once; any other plan waits for a person.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SubmitIntent {
+pub struct Intent {
     /// In the language that `list_operations` describes
     #[schemars(example = &"lookup_order(order_id=OrderId(\"4582\"))")]
     intent: String,
     /// The values of its `input` lines
     #[serde(default)]
     inputs: BTreeMap<String, Value>,
-    /// Earlier `turns`, each with a `role` and a `text`, and named `values`, each with a `type` and a `value`
-    #[serde(default)]
-    #[schemars(with = "Object")]
-    context: Context,
-    /// Sending the same again under this key gives the same run
-    idempotency_key: Option<Name>,
-    /// Whom it is for. An approval covers this
-    user: Option<Name>,
-    /// Values for the variables that backends read their secrets from. They are never stored
-    #[serde(default)]
-    credentials: Credentials,
-    /// Seconds to wait for the run to stop, before giving it as it stands
-    #[serde(default)]
-    wait: Wait<30>,
 }
 
 /// Parse a request in plain words to an intent, and run that as `submit_intent` would. The parser asks when unsure.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SubmitRequest {
+pub struct Request {
     request: String,
-    /// Earlier `turns`, each with a `role` and a `text`, and named `values`, each with a `type` and a `value`
+}
+
+// With no comment of its own, it has the description of `W`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, bound(deserialize = "W: Deserialize<'de>"))]
+#[schemars(bound = "W: JsonSchema")]
+pub struct Submit<W> {
+    #[serde(flatten, deserialize_with = "naming_the_member")]
+    what: W,
     #[serde(default)]
-    #[schemars(with = "Object")]
-    context: Context,
+    context: SentContext,
     /// Sending the same again under this key gives the same run
     idempotency_key: Option<Name>,
     /// Whom it is for. An approval covers this
@@ -99,35 +89,45 @@ pub struct SubmitRequest {
     /// Values for the variables that backends read their secrets from. They are never stored
     #[serde(default)]
     credentials: Credentials,
-    /// Seconds to wait, once it is parsed, for the run to stop
+    /// Seconds to wait, once it is compiled, for the run to stop, before giving it as it stands
     #[serde(default)]
     wait: Wait<30>,
 }
 
-impl Operation for SubmitIntent {
+/// serde reads a flattened part after the rest, when the way to a faulty member is no longer followed.
+fn naming_the_member<'de, D: Deserializer<'de>, T: Deserialize<'de>>(members: D) -> std::result::Result<T, D::Error> {
+    serde_path_to_error::deserialize(members).map_err(serde::de::Error::custom)
+}
+
+impl Operation for Submit<Intent> {
     const SPEC: Spec = Spec::submitting("submit_intent", "/v1/intents", Some(Reach::RunsPrograms));
     type Reply = Run;
 
     fn perform(self, session: &Session) -> Result<Run> {
-        let SubmitIntent { intent, inputs, context, idempotency_key, user, credentials, wait } = self;
-        Sending { what: What::Intent(intent, inputs), context, idempotency_key, user, credentials, wait }.send(session)
+        self.send(session, What::from)
     }
 }
 
-impl Operation for SubmitRequest {
+impl Operation for Submit<Request> {
     const SPEC: Spec = Spec::submitting("submit_request", "/v1/requests", Some(Reach::RunsPrograms));
     type Reply = Run;
 
     fn perform(self, session: &Session) -> Result<Run> {
-        let SubmitRequest { request, context, idempotency_key, user, credentials, wait } = self;
-        Sending { what: What::Request(request), context, idempotency_key, user, credentials, wait }.send(session)
+        self.send(session, |Request { request }| What::Request(request))
     }
 }
 
+/// The store keeps a hash of this with each key.
 #[derive(Serialize)]
 enum What {
     Intent(String, BTreeMap<String, Value>),
     Request(String),
+}
+
+impl From<Intent> for What {
+    fn from(Intent { intent, inputs }: Intent) -> What {
+        What::Intent(intent, inputs)
+    }
 }
 
 impl What {
@@ -143,18 +143,10 @@ impl What {
     }
 }
 
-struct Sending {
-    what: What,
-    context: Context,
-    idempotency_key: Option<Name>,
-    user: Option<Name>,
-    credentials: Credentials,
-    wait: Wait<30>,
-}
-
-impl Sending {
-    fn send(self, session: &Session) -> Result<Run> {
-        let Sending { what, context, idempotency_key, user, credentials, wait } = self;
+impl<W> Submit<W> {
+    fn send(self, session: &Session, as_what: fn(W) -> What) -> Result<Run> {
+        let Submit { what, context: SentContext(context), idempotency_key, user, credentials, wait } = self;
+        let what = as_what(what);
         let content = Hash::of("sent", 1, &(&what, &context, &user, Vec::from_iter(credentials.keys())));
         let key = idempotency_key.map(|Name(key)| SubmissionKey { client: session.client.name.clone(), key, content });
         let mut visitor = session.visitor(user.map(|Name(user)| user));

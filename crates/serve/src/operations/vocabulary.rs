@@ -26,13 +26,13 @@ pub struct ListOperations {
 #[derive(Serialize, JsonSchema)]
 pub struct Vocabulary {
     language: &'static str,
-    operations: Vec<Listed>,
+    operations: Vec<ListedOperation>,
     /// The domain types that those use
     types: Object,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Listed {
+struct ListedOperation {
     name: String,
     /// `read`, `idempotent` or `write`
     effect: String,
@@ -56,7 +56,7 @@ impl Operation for ListOperations {
                 [name, &operation.description].iter().any(|text| text.to_lowercase().contains(&sought))
             });
             let used = vocabulary.slice(&found.clone().map(|(name, _)| name.as_str()).collect(), std::iter::empty());
-            let listed = found.map(|(name, operation)| Listed {
+            let listed = found.map(|(name, operation)| ListedOperation {
                 name: name.clone(),
                 effect: operation.effect.to_string(),
                 description: operation.description.clone(),

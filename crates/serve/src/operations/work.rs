@@ -4,10 +4,11 @@ use intentc_base::Diagnostic;
 use intentc_engine::Result;
 use intentc_engine::implementing::{self, Bundled};
 use intentc_engine::requirements::{self, Extent};
-use intentc_verify::{Check, Conclusion, RequirementState};
+use intentc_verify::{Check, Conclusion};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::requirements::Standing;
 use super::{Notes, Object, Operation, Reach, Spec};
 use crate::service::{Session, locked};
 
@@ -60,9 +61,7 @@ pub struct Verdicts {
     /// Each has a `kind`, `name`, `outcome` and `summary`
     #[schemars(with = "Vec<Object>")]
     checks: Vec<Check>,
-    /// Each has an `id`, `governance`, `execution` and `liveness`
-    #[schemars(with = "Vec<Object>")]
-    requirements: Vec<RequirementState>,
+    requirements: Vec<Standing>,
     diagnostics: Notes,
 }
 
@@ -94,7 +93,7 @@ impl Operation for Verify {
             conclusion: conclusion.to_owned(),
             checks: verification.checks().cloned().collect(),
             diagnostics: Notes(verification.diagnostics().into_iter().collect()),
-            requirements: verification.requirements,
+            requirements: verification.requirements.iter().map(Standing::from).collect(),
         })
     }
 }

@@ -21,7 +21,7 @@ fn row(link: String, marks: Markup, what: &str, detail: Markup) -> Markup {
 
 fn run_row(run: &Run, submission: &Submission, at: &str) -> Option<Markup> {
     let has_unknown = run.questions.iter().any(|question| question.kind == "unknown_outcome");
-    let writes = || run.steps.iter().filter(|step| step.effect != "read");
+    let writes = || run.steps.iter().map(|step| &step.planned).filter(|step| step.effect != "read");
     let marks = match run.waits_for? {
         WaitsFor::Answer => badge(if has_unknown { "unknown outcome" } else { "question" }),
         WaitsFor::Approval => html! {

@@ -76,7 +76,3 @@ pub fn notes<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Marku
         }
     }
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

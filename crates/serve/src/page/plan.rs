@@ -1,5 +1,6 @@
 //! A plan beside the words that it came from, with what a person can do about it.
 
+use intentc_base::counted;
 use intentc_engine::request::{Literal, Submission};
 use intentc_ir::Plan;
 use intentc_parse::Choice;
@@ -8,8 +9,8 @@ use maud::{Markup, html};
 use serde_json::Value;
 
 use super::layers::{self, Edge, MOST_NODES, Node};
-use super::parts::{badge, counted, hash, time, tone};
-use crate::operations::Run;
+use super::parts::{badge, hash, time, tone};
+use crate::operations::{Run, Step};
 
 /// A choice of the model's that was less likely than this is marked.
 const SURE: f64 = 0.9;
@@ -85,14 +86,14 @@ pub fn words(submission: &Submission) -> Markup {
 }
 
 fn graph(run: &Run, plan: &Plan, doubts: &[&Choice]) -> Markup {
-    let node = |step: &crate::operations::Step| {
+    let node = |Step { planned: step, status, .. }: &Step| {
         let marks = [
             (true, step.effect.as_str()),
             (!step.untrusted.is_empty(), "untrusted"),
             (is_doubted(&step.op, doubts), "uncertain"),
         ];
         let marks: Vec<&str> = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
-        let status = (step.status != StepStatus::NotRun).then(|| step.status.to_string());
+        let status = (*status != StepStatus::NotRun).then(|| status.to_string());
         let detail = marks.iter().copied().chain(status.as_deref()).collect::<Vec<_>>().join(" · ");
         Node { title: step.op.clone(), detail, tone: format!("{} {}", tone(&step.effect), marks.join(" ")), link: None }
     };
@@ -121,12 +122,12 @@ pub fn steps(run: &Run, submission: &Submission) -> Markup {
         }
         @if run.steps.len() <= MOST_NODES { (graph(run, plan, &doubts)) }
         ol.steps {
-            @for step in &run.steps {
+            @for Step { planned: step, status, .. } in &run.steps {
                 li {
                     (badge(&step.effect)) " "
                     @if !step.untrusted.is_empty() { (badge("untrusted")) " " }
                     @if is_doubted(&step.op, &doubts) { (badge("uncertain")) " " }
-                    @if step.status != StepStatus::NotRun { (badge(step.status)) " " }
+                    @if *status != StepStatus::NotRun { (badge(status)) " " }
                     code { (step.label) }
                     p { (step.words) }
                     @for proviso in &step.provisos { small { (proviso) } }

@@ -1,10 +1,11 @@
 //! The requirements' views as one file with no script, for CI to keep.
 
+use intentc_base::counted;
 use intentc_engine::{Result, Workspace};
 use intentc_spec::governance::Subject;
 use maud::{DOCTYPE, PreEscaped, html};
 
-use super::parts::{Medium, counted, notes, time};
+use super::parts::{Medium, notes, time};
 use super::{STYLE, document, legible, requirements};
 
 pub fn report(workspace: &Workspace) -> Result<String> {

@@ -1,6 +1,7 @@
 //! Requirements on their three axes, as a table and as a graph.
 
 use indexmap::IndexSet;
+use intentc_base::counted;
 use intentc_engine::requirements::Overview;
 use intentc_engine::{Result, Workspace};
 use intentc_spec::RequirementId;
@@ -9,7 +10,7 @@ use intentc_verify::RequirementState;
 use maud::{Markup, html};
 
 use super::layers::{self, Edge, MOST_NODES, Node};
-use super::parts::{Medium, badge, counted, encoded, tone};
+use super::parts::{Medium, badge, encoded, tone};
 use super::{Asked, PAGE};
 use crate::service::Session;
 

@@ -29,7 +29,7 @@ fn a_read_runs_at_once_and_a_write_waits_for_a_person() {
     assert_eq!(done["approval"]["by"], "desk 3 (through reviewer)");
     assert_eq!(codes(&server.post(409, APPROVE, &at(&run, "/approve"), json!({ "hash": run["hash"] }))), "not-waiting");
     let why = server.get(200, &format!("/v1/why?id={}", string(&run["run"])));
-    assert_eq!((&why["failure"], &why["provenance"]["approval"]), (&Value::Null, &done["approval"]));
+    assert_eq!((&why["failure"], &why["provenance"]["approval"]["at"]), (&Value::Null, &done["approval"]["at"]));
     shop.json(0, &["replay", string(&run["run"])]);
     assert_eq!(server.stop(), Some(0));
 }
@@ -47,6 +47,10 @@ fn a_faulty_intent_gets_the_diagnostics_of_the_command_line() {
     assert!(string(&server.get(400, "/v1/runs?limit=0")["diagnostics"][0]["message"]).starts_with("limit: "));
     let misspelt = server.post(400, SUBMIT, "/v1/intents", json!({ "intent": REFUND, "input": {} }));
     assert!(misspelt.to_string().contains("`input`"), "{misspelt}");
+    for (route, member) in [("intents", "intent"), ("checks", "intent"), ("requests", "request"), ("intents", "wait")] {
+        let refusal = server.post(400, SUBMIT, &format!("/v1/{route}"), json!({ member: true }));
+        assert!(string(&refusal["diagnostics"][0]["message"]).starts_with(&format!("{member}: ")), "{refusal}");
+    }
 }
 
 #[test]
@@ -155,7 +159,8 @@ fn no_call_begins_after_an_approval_has_expired() {
     assert_eq!(standing(&stopped), "waiting approval");
     assert_eq!(standing(&server.post(200, SUBMIT, &at(&run, "/resume"), json!({}))), "waiting approval");
     assert!(!folder.path("late").exists());
-    assert_eq!(standing(&server.approve(&run)), "succeeded");
+    let renewed = server.approve(&run);
+    assert_eq!((standing(&renewed).as_str(), &renewed["approval"]["expires"]), ("succeeded", &Value::Null));
     assert_eq!((folder.read("slow").as_str(), folder.path("late").exists()), ("\n", true));
     folder.json(0, &["replay", string(&run["run"])]);
 }

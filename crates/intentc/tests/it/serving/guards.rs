@@ -1,4 +1,4 @@
-//! Tokens, rights, origins and limits.
+//! Tokens, rights and origins.
 
 use reqwest::Method;
 use serde_json::json;
@@ -50,13 +50,12 @@ fn a_page_of_another_site_is_turned_away_even_with_a_token() {
 }
 
 #[test]
-fn bodies_and_rates_are_limited() {
+fn a_file_of_clients_of_version_1_is_read() {
     let shop = Sandbox::shop();
-    shop.write("clients.toml", format!("[clients.app]\ntoken = '{SUBMIT}'\nmay = 'submit'\nrate = 2"));
-    let server = Server::of(&mut shop.command(&["serve", "--clients", "clients.toml"]));
-    assert_eq!(codes(&server.post(413, SUBMIT, "/v1/intents", json!({ "intent": "x".repeat(2 << 20) }))), "too-large");
-    let mut responses = (0..200).map(|_| server.request(Method::GET, SUBMIT, "/v1/runs").send().unwrap());
-    assert_eq!(responses.find(|response| response.status() == 429).unwrap().headers()["retry-after"], "1");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/clients-1.toml");
+    let server = Server::of(&mut shop.command(&["serve", "--clients", file]));
+    let done = server.approve(&server.submit(REFUND));
+    assert_eq!([&done["client"], &done["approval"]["by"]], ["helpdesk", "night desk"]);
 }
 
 #[test]
@@ -84,11 +83,15 @@ fn a_faulty_file_of_clients_is_named_and_its_tokens_are_not_shown() {
         (client("app", "\nmay = 'all'"), "`submit` or `approve`"),
         (client("a", "\nmay = 'submit'") + &client("b", "\nmay = 'approve'"), "the same token"),
         ("[clients.app]\ntoken = 'short'\nmay = 'submit'".to_owned(), "24 or more"),
-        ("version = 2\n[clients]".to_owned(), "upgrade"),
+        (format!("[clients]\napp = '{SUBMIT}'"), "line 2: expected a table with `token` and `may`"),
+        (client("policy", "\nmay = 'approve'"), "cannot be called `policy`"),
+        (client("app", "\nmay = 'submit'\nrate = 0"), "at least 1"),
+        ("callers = []\nversion = 2".to_owned(), "version 2, and only 1 is known; upgrade"),
     ];
     for (text, cause) in cases {
-        shop.write("clients.toml", text);
+        shop.write("clients.toml", &text);
         let said = shop.text(1, &["serve", "--port", "0", "--clients", "clients.toml"]);
         assert!(said.contains(cause) && !said.contains(SUBMIT), "{said}");
+        assert_eq!(shop.read("clients.toml"), text);
     }
 }

@@ -30,7 +30,7 @@ impl Server {
     /// For the clients `app`, `other` and `reviewer`.
     pub fn command(sandbox: &Sandbox) -> Command {
         let clients = [("app", SUBMIT, "submit"), ("other", OTHER, "submit"), ("reviewer", APPROVE, "approve")];
-        let table = |(name, token, may)| format!("[clients.{name}]\ntoken = '{token}'\nmay = '{may}'\nrate = 100000\n");
+        let table = |(name, token, may)| format!("[clients.{name}]\ntoken = '{token}'\nmay = '{may}'\n");
         let file = sandbox.outside("clients.toml");
         std::fs::write(&file, clients.map(table).concat()).unwrap();
         sandbox.command(&["serve", "--clients", file.to_str().unwrap()])
@@ -58,6 +58,12 @@ impl Server {
     #[track_caller]
     pub fn post(&self, status: u16, token: &str, path: &str, body: Value) -> Value {
         reply(status, self.request(Method::POST, token, path).json(&body))
+    }
+
+    /// One message to `/mcp`.
+    pub fn mcp(&self, body: String) -> RequestBuilder {
+        let request = self.request(Method::POST, SUBMIT, "/mcp").header("Content-Type", "application/json");
+        request.header("Accept", "application/json, text/event-stream").body(body)
     }
 
     #[track_caller]
