@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Source, Span, printable};
+
+/// In lines of more bytes than this, a fault is only given its line and column.
+const LONGEST_SHOWN: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -75,19 +78,30 @@ impl Diagnostic {
         };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)).id(self.code.as_str()));
         match (&self.source, self.span) {
-            (Some(source), Some(span)) => {
-                let text = source.text();
-                let range = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end.max(span.start));
-                let mark = AnnotationKind::Primary.span(range).label(self.label.as_deref().map(printable));
-                group = group.element(Snippet::source(text).path(source.name()).annotation(mark));
-            }
-            (Some(source), None) => group = group.element(annotate_snippets::Origin::path(source.name())),
+            (Some(source), Some(span)) => group = group.element(self.place(source, span)),
+            (Some(source), None) => group = group.element(Origin::path(source.name())),
             (None, _) => {}
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+
+    /// The renderer goes through all the text that it is given, so it gets only the lines at fault.
+    fn place<'a>(&'a self, source: &'a Source, span: Span) -> Element<'a> {
+        let text = source.text();
+        let (start, end) = (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end.max(span.start)));
+        // The end of the text is shown on its last line.
+        let first = source.line(start.min(text.len().saturating_sub(1)));
+        let lines = source.line_start(first)..source.line_start(source.line(end) + 1);
+        if lines.len() > LONGEST_SHOWN {
+            let (line, column) = source.line_and_column(start);
+            return Origin::path(source.name()).line(line).char_column(column).into();
+        }
+        let mark = AnnotationKind::Primary.span(start - lines.start..end - lines.start);
+        let mark = mark.label(self.label.as_deref().map(printable));
+        Snippet::source(&text[lines]).line_start(first).path(source.name()).annotation(mark).into()
     }
 }
 
@@ -209,3 +223,16 @@ impl fmt::Display for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_is_shown_at_its_own_line_of_a_huge_text() {
+        let source = Source::new("f", format!("{}bad\n{}", "good\n".repeat(100_000), "long".repeat(100_000)));
+        let shown = |at: usize| Diagnostic::error("test", "no").at(at..at + 3).in_source(&source).render(false);
+        assert!(shown(500_000).contains("f:100001:1") && shown(500_000).contains("100001 | bad"));
+        assert!(shown(500_008).contains("f:100002:5") && !shown(500_008).contains("long"));
+    }
+}

@@ -3,15 +3,34 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::Deserialize;
+use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::{Diagnostic, Source};
+
+/// Refuses a TOML or JSON document whose `version` is not `known`. It goes before reading, which would stop at a newer
+/// format's first new key and blame that.
+pub fn check_version(source: &Source, what: &str, code: &str, known: u32) -> Result<(), Diagnostic> {
+    #[derive(Deserialize)]
+    struct Versioned<T> {
+        version: T,
+    }
+    let found = match source.is_json() {
+        true => serde_json::from_str(source.text()).ok().map(|Versioned::<u64> { version }| (version, 0..0)),
+        false => toml::from_str(source.text())
+            .ok()
+            .map(|Versioned::<toml::Spanned<u64>> { version }| (*version.get_ref(), version.span())),
+    };
+    let Some((other, span)) = found.filter(|(version, _)| *version != u64::from(known)) else { return Ok(()) };
+    let fault = Diagnostic::error(code, format!("this {what} has format version {other}, and only {known} is known"));
+    Err(fault.at(span).in_source(source).help("upgrade intentc"))
+}
 
 pub fn from_toml<T: DeserializeOwned>(source: &Source, code: &str) -> Result<T, Diagnostic> {
     toml::from_str(source.text()).map_err(|fault| {
         let span = fault.span().unwrap_or_default();
         let fault = Diagnostic::error(code, fault.message().trim_end()).at(span.clone()).in_source(source);
-        let line = source.text().split('\n').nth(source.line_and_column(span.start).0 - 1).unwrap_or_default();
+        let line = source.text().split('\n').nth(source.line(span.start) - 1).unwrap_or_default();
         match hidden_cause(line) {
             Some(help) => fault.help(help),
             None => fault,
@@ -134,6 +153,15 @@ mod tests {
     fn an_invisible_cause_is_named() {
         let fault = from_toml::<toml::Table>(&Source::new("f", "a = 1\r\nb\u{a0}= 2\r\n"), "test").unwrap_err();
         assert!(fault.help.as_ref().unwrap().contains("non-breaking"));
+    }
+
+    #[test]
+    fn another_version_is_named_wherever_it_stands() {
+        for text in ["new = 1\nversion = 2", r#"{"new": 1, "version": 2}"#] {
+            let fault = check_version(&Source::new("f", text), "file", "test", 1).unwrap_err();
+            assert_eq!(fault.message, "this file has format version 2, and only 1 is known");
+            assert!(check_version(&Source::new("f", text), "file", "test", 2).is_ok());
+        }
     }
 
     #[test]

@@ -8,8 +8,8 @@ mod suggest;
 mod text;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use document::{from_json, from_toml};
+pub use document::{check_version, from_json, from_toml};
 pub use hash::{Hash, canonical_json};
 pub use source::{Source, Span};
 pub use suggest::{did_you_mean, nearest, quoted_list};
-pub use text::{counted, decode, decode_as, printable, shorten};
+pub use text::{counted, decode, decode_as, printable, shell_word, shorten};

@@ -5,6 +5,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word: String = word.to_lowercase().chars().take(200).collect();
     candidates
         .into_iter()
+        // The comparison takes the product of the two lengths, and one that is this long cannot be near.
+        .filter(|candidate| candidate.len() <= 2000)
         .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))

@@ -23,7 +23,7 @@ pub fn decode_as(name: &str, bytes: &[u8], label: Option<&str>, help: &str) -> R
         return Ok(source);
     }
     let start = source.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-    let line = source.line_and_column(start).0;
+    let line = source.line(start);
     Err(Diagnostic::error("encoding", format!("line {line} of {name} is not valid {}", encoding.name()))
         .at(start..start + char::REPLACEMENT_CHARACTER.len_utf8())
         .in_source(&source)
@@ -60,6 +60,14 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `word` as it would have to be typed in a command.
+pub fn shell_word(word: &str) -> String {
+    match word.chars().all(|c| c.is_alphanumeric() || "-_./=:".contains(c)) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
 }
 
 #[cfg(test)]

@@ -9,13 +9,21 @@ use serde_json::{Map, Number, Value};
 const CODE: &str = "bad-document";
 /// As deep as JSON may be, and shallow enough to walk by recursion.
 const DEEPEST: usize = 128;
-/// Aliases may add this many nodes, and one more for each byte of the text.
+/// Anchors and aliases may add this many nodes, and one more for each byte of the text.
 const SPARE_NODES: usize = 200_000;
 
 pub(crate) fn read(source: &Source) -> Result<Value, Diagnostic> {
     match source.text().trim_start().starts_with(['{', '[']) {
         true => intentc_base::from_json(source, CODE),
         false => yaml(source.text()).map_err(|fault| fault.in_source(source)),
+    }
+}
+
+pub(crate) fn nodes(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(nodes).sum(),
+        Value::Object(members) => members.values().map(nodes).sum(),
+        _ => 0,
     }
 }
 
@@ -157,6 +165,7 @@ fn yaml(text: &str) -> Result<Value, Diagnostic> {
             return Err(too_deep());
         }
         if let Some(anchor) = anchor {
+            spare = spare.checked_sub(node.size).ok_or_else(|| fault("the anchors hold too much", span))?;
             anchors.insert(anchor, node.clone());
         }
         match open.last_mut() {

@@ -26,7 +26,7 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn given_twice(&self, first: &Source, at: Span) -> Diagnostic {
-        let line = first.line_and_column(at.start).0;
+        let line = first.line(at.start);
         Diagnostic::error("import-duplicate-id", format!("{} is given twice", self.id))
             .at(self.span)
             .in_source(&self.source)

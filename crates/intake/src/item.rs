@@ -1,6 +1,6 @@
 //! One requirement as a source words it, before it has an id in the workspace.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use intentc_base::Span;
 use intentc_spec::requirement::Requirement;
@@ -74,9 +74,9 @@ impl Item {
         if self.problem.is_empty() {
             self.problem.push(NO_REASON.to_owned());
         }
-        for question in self.clauses.iter().flat_map(|clause| marked_questions(clause)) {
-            self.questions.extend((!self.questions.contains(&question)).then_some(question));
-        }
+        let mut asked: HashSet<String> = self.questions.iter().cloned().collect();
+        let marked = self.clauses.iter().flat_map(|clause| marked_questions(clause));
+        self.questions.extend(marked.filter(|question| asked.insert(question.clone())));
         settle_scenarios(&mut self.scenarios);
     }
 
@@ -104,7 +104,7 @@ pub fn scenario_meaning(scenario: &Scenario) -> Value {
 
 /// A scenario is known by its name, so each gets one of its own.
 pub fn settle_scenarios(scenarios: &mut [Scenario]) {
-    let mut taken = HashSet::new();
+    let (mut taken, mut numbers) = (HashSet::new(), HashMap::new());
     for scenario in scenarios {
         for step in &mut scenario.steps {
             step.text = tidy(step.text.trim_start().trim_start_matches([':', '：']));
@@ -115,9 +115,9 @@ pub fn settle_scenarios(scenarios: &mut [Scenario]) {
             name => name,
         };
         scenario.name.clone_from(&name);
-        let mut number = 1;
+        let number = numbers.entry(name.clone()).or_insert(1);
         while !taken.insert(scenario.key()) {
-            number += 1;
+            *number += 1;
             scenario.name = format!("{name} ({number})");
         }
     }

@@ -3,7 +3,7 @@
 //! Accepting writes the scenarios into the requirements' documents. One that is then left with none gets a scenario
 //! that restates it, so that a test can be bound to it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use intentc_base::{Diagnostic, Diagnostics, Source};
 use intentc_spec::requirement::{Knowledge, Requirement};
@@ -117,8 +117,9 @@ fn scenarios(reading: &Reading, mut accepted: Vec<&StoryScenario>, imported: &[I
         return scenarios;
     }
     let (mut lexicon, mut index) = (Lexicon::new(), TextIndex::default());
+    let items: HashMap<_, _> = reading.items.iter().rev().map(|item| (&item.key, item)).collect();
     for (at, one) in imported.iter().enumerate() {
-        let item = reading.items.iter().find(|item| item.key == one.source_id);
+        let item = items.get(&one.source_id);
         index.add(at, lexicon.terms(&item.map(|item| item.clauses.join(" ")).unwrap_or_default()));
     }
     for new in scenarios.iter_mut().filter(|new| !new.accepted) {

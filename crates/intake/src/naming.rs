@@ -48,11 +48,15 @@ impl Taken {
             prefix => prefix.to_owned(),
         };
         let mut serial = (1..).map(|number| id(&unkeyed, &format!("{number:03}")));
+        let mut numbers = HashMap::new();
         let mut free = |item: &Item| {
             let found = match &item.key {
                 Some(key) => {
                     let plain = id(prefix, key);
-                    let others = (2..).map(|number| id(plain.as_str(), &number.to_string()));
+                    let others = numbers
+                        .entry(plain.clone())
+                        .or_insert(2..)
+                        .map(|number| id(plain.as_str(), &number.to_string()));
                     std::iter::once(plain.clone()).chain(others).find(|id| self.ids.insert(id.clone()))
                 }
                 None => serial.find(|id| self.ids.insert(id.clone())),

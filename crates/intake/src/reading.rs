@@ -91,13 +91,11 @@ pub struct Reading {
     pub(crate) passages: BTreeMap<String, String>,
     pub(crate) left_out: Vec<LeftOut>,
     pub(crate) found: Diagnostics,
-    line_starts: Vec<usize>,
 }
 
 impl Reading {
     pub(crate) fn new(source: &Source, dialect: Dialect) -> Reading {
         Reading {
-            line_starts: source.text().match_indices('\n').map(|(at, _)| at + 1).collect(),
             source: source.clone(),
             dialect,
             options: Options::default(),
@@ -115,7 +113,7 @@ impl Reading {
     }
 
     pub(crate) fn line(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|start| *start <= span.start) + 1
+        self.source.line(span.start)
     }
 
     pub(crate) fn leave_out(&mut self, span: Span, what: impl Into<String>, why: &str) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use intentc_base::{Diagnostic, Source, Span, from_toml};
+use intentc_base::{Diagnostic, Source, Span, check_version, from_toml, shell_word};
 use intentc_spec::{Keyword, RequirementId, Scenario};
 use serde::{Deserialize, Serialize};
 
@@ -87,16 +87,8 @@ impl Record {
     }
 
     pub fn read(source: &Source) -> Result<Record, Diagnostic> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let help = "restore it from git, or delete it and import its source again";
-        let Versioned { version } = from_toml(source, "bad-source-record").map_err(|fault| fault.help(help))?;
-        if version != VERSION {
-            let message = format!("this file has format version {version}, and only {VERSION} is known");
-            return Err(Diagnostic::error("bad-source-record", message).in_source(source).help("upgrade intentc"));
-        }
+        check_version(source, "record", "bad-source-record", VERSION)?;
         let record: Record = from_toml(source, "bad-source-record").map_err(|fault| fault.help(help))?;
         Ok(Record { path: source.name().to_owned(), ..record })
     }
@@ -115,23 +107,16 @@ impl Record {
 
     /// A word for a command line that means this source.
     pub fn name(&self) -> String {
-        quoted(&self.file)
+        shell_word(&self.file)
     }
 
     /// The command that imports it as before.
     pub fn import_command(&self) -> String {
         let Options { encoding, dialect, columns } = &self.options;
-        let mut words = vec![format!("intentc requirements import {}", quoted(&self.file))];
-        words.extend(encoding.iter().map(|encoding| format!("--encoding {}", quoted(encoding))));
+        let mut words = vec![format!("intentc requirements import {}", shell_word(&self.file))];
+        words.extend(encoding.iter().map(|encoding| format!("--encoding {}", shell_word(encoding))));
         words.extend(dialect.iter().map(|dialect| format!("--as {dialect}")));
-        words.extend(columns.iter().map(|(role, name)| format!("--column {}", quoted(&format!("{role}={name}")))));
+        words.extend(columns.iter().map(|(role, name)| format!("--column {}", shell_word(&format!("{role}={name}")))));
         words.join(" ")
-    }
-}
-
-fn quoted(word: &str) -> String {
-    match word.chars().all(|c| c.is_alphanumeric() || "-_./=:".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

@@ -7,7 +7,16 @@ use serde::{Deserialize, Serialize};
 
 /// The id of a requirement or another typed document, in upper case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct RequirementId(String);
+
+impl TryFrom<String> for RequirementId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<RequirementId, String> {
+        RequirementId::parse(&text).ok_or_else(|| format!("`{text}` is not a requirement's id"))
+    }
+}
 
 impl RequirementId {
     /// Letters and digits joined by single hyphens, with a letter first and at least one hyphen.

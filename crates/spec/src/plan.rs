@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use intentc_base::{Diagnostic, Diagnostics, printable};
+use intentc_base::{Diagnostic, Diagnostics, printable, shell_word};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde::Serialize;
@@ -219,11 +219,7 @@ fn batches(corpus: &Corpus, units: &Units) -> Vec<Batch> {
 }
 
 fn accept_command(contract: &Contract) -> String {
-    let file = contract.source.name();
-    match file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        true => format!("intentc contract accept {file}"),
-        false => format!("intentc contract accept '{}'", file.replace('\'', r"'\''")),
-    }
+    format!("intentc contract accept {}", shell_word(contract.source.name()))
 }
 
 fn gaps(corpus: &Corpus, scheduled: &[&RequirementId]) -> Diagnostics {

@@ -14,6 +14,7 @@ use intentc_base::{Diagnostic, Diagnostics};
 use intentc_ir::{Effect, Extension, Field, Operation};
 use serde_json::{Value, json};
 
+use crate::document::nodes;
 use crate::schema::Schemas;
 use crate::{Dialect, Import};
 pub use call::{Body, Encoding, Format, HttpCall, Location, Parameter, Scheme, Style};
@@ -21,6 +22,9 @@ use node::Node;
 pub use service::Service;
 
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+/// Any number of paths can share one long list of parameters. The calls may have this many nodes, and four more for each
+/// of the document's.
+const SPARE_NODES: usize = 200_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Version {
@@ -70,6 +74,7 @@ pub(crate) fn import(document: &Value, name: &str) -> Result<Import, Diagnostics
     let declared: HashSet<String> = endpoints.iter().filter_map(Endpoint::id).collect();
     let mut operations = IndexMap::new();
     let mut faults = Diagnostics::default();
+    let mut spare = SPARE_NODES + 4 * nodes(document);
     for endpoint in &endpoints {
         let is_taken = |name: &str| declared.contains(name) || operations.contains_key(name);
         let name = endpoint.id().unwrap_or_else(|| unused(endpoint.made_up_name(), is_taken));
@@ -78,7 +83,11 @@ pub(crate) fn import(document: &Value, name: &str) -> Result<Import, Diagnostics
             false => importer.operation(endpoint),
         };
         match operation {
-            Ok(operation) => drop(operations.insert(name, operation)),
+            Ok(operation) => {
+                let too_far = || endpoint.operation.fault("the references expand too far");
+                spare = spare.checked_sub(operation.call.as_ref().map_or(0, nodes)).ok_or_else(too_far)?;
+                operations.insert(name, operation);
+            }
             Err(mut fault) => {
                 fault.message = format!("{name}: {}", fault.message);
                 faults.push(fault);

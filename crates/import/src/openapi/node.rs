@@ -4,7 +4,9 @@ use intentc_base::Diagnostic;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-pub(super) const CODE: &str = "bad-openapi";
+use crate::document::pointer_step;
+
+const CODE: &str = "bad-openapi";
 const MOST_REFERENCES: usize = 64;
 
 #[derive(Clone)]
@@ -21,7 +23,7 @@ impl<'a> Node<'a> {
     }
 
     fn child(&self, key: &str, value: &'a Value) -> Node<'a> {
-        Node { root: self.root, value, place: format!("{}/{}", self.place, key.replace('~', "~0").replace('/', "~1")) }
+        Node { root: self.root, value, place: format!("{}/{}", self.place, pointer_step(key)) }
     }
 
     /// A YAML key with nothing after it is null, and counts as absent.
@@ -91,7 +93,7 @@ impl<'a> Node<'a> {
     }
 
     fn placed(&self, cause: &str) -> String {
-        if self.place.is_empty() { cause.to_owned() } else { format!("at {}: {cause}", self.place) }
+        if self.place.is_empty() { cause.to_owned() } else { format!("at `#{}`: {cause}", self.place) }
     }
 
     /// The summary, or else the first paragraph of the description, on one line.

@@ -1,5 +1,6 @@
 //! Path, query, header and cookie parameters.
 
+use indexmap::IndexMap;
 use intentc_base::Diagnostic;
 use intentc_ir::{Field, Type};
 use serde::Deserialize;
@@ -20,24 +21,20 @@ pub(super) struct Declared<'a> {
 
 /// The path's parameters and the operation's, which override them.
 pub(super) fn declared<'a>(endpoint: &Endpoint<'a>) -> Result<Vec<Declared<'a>>, Diagnostic> {
-    let mut all: Vec<Declared> = Vec::new();
+    let mut all = IndexMap::new();
     for owner in endpoint.items.iter().rev().chain([&endpoint.operation]) {
         for node in owner.items("parameters")? {
             let node = node.resolved()?;
             let new = Declared { name: node.needed_text("name")?, location: node.needed_text("in")?, node };
-            let is_same = |old: &Declared| match new.location {
-                location if location != old.location => false,
-                "body" => true,
-                "header" => old.name.eq_ignore_ascii_case(new.name),
-                _ => old.name == new.name,
+            let name = match new.location {
+                "body" => String::new(),
+                "header" => new.name.to_ascii_lowercase(),
+                _ => new.name.to_owned(),
             };
-            match all.iter().position(is_same) {
-                Some(index) => all[index] = new,
-                None => all.push(new),
-            }
+            all.insert((new.location, name), new);
         }
     }
-    Ok(all)
+    Ok(all.into_values().collect())
 }
 
 /// `style` and `explode`, or 2.0's `collectionFormat`.

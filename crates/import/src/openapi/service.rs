@@ -19,12 +19,15 @@ pub struct Service {
 /// The first of `owner`'s servers, with its variables at their defaults.
 fn first_server(owner: &Node) -> Result<Option<String>, Diagnostic> {
     let Some(server) = owner.items("servers")?.into_iter().next() else { return Ok(None) };
-    let mut url = server.text("url").unwrap_or_default().trim().to_owned();
-    for (name, variable) in server.members("variables")? {
-        if let Some(default) = variable.get("default") {
-            url = url.replace(&format!("{{{name}}}"), &spelling(default.value));
-        }
-    }
+    let variables = server.get("variables");
+    variables.as_ref().map(Node::own_members).transpose()?;
+    // In one pass, since a default that names other variables could double the URL with each.
+    let fill = |piece: &str| {
+        let (before, name) = piece.strip_suffix('}')?.rsplit_once('{')?;
+        Some(format!("{before}{}", spelling(variables.as_ref()?.get(name)?.get("default")?.value)))
+    };
+    let pieces = server.text("url").unwrap_or_default().trim().split_inclusive('}');
+    let url: String = pieces.map(|piece| fill(piece).unwrap_or_else(|| piece.to_owned())).collect();
     Ok(Some(url.trim_end_matches('/').to_owned()))
 }
 

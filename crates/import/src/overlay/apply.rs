@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use intentc_base::{Diagnostic, Diagnostics, Source, did_you_mean, from_toml, nearest, shorten};
+use intentc_base::{Diagnostic, Diagnostics, Source, check_version, did_you_mean, from_toml, nearest, shorten};
 use intentc_ir::{Expr, Extension, Field, ListRules, Operation, Supplied, Type, Vocabulary};
 use serde_json::{Value, json};
 
@@ -15,14 +15,11 @@ const CODE: &str = "bad-overlay";
 
 /// Lays the overlay in `source` over `imported`.
 pub fn apply(mut imported: Extension, source: &Source) -> Result<Extension, Diagnostics> {
+    check_version(source, "overlay", CODE, VERSION)?;
     let overlay: Overlay = from_toml(source, CODE).map_err(with_quoting_help)?;
     let originals = std::mem::take(&mut imported.operations);
     imported.source = Some(source.clone());
     let mut faults = Faults { extension: &imported, found: Diagnostics::default() };
-    if let Some(other) = overlay.version.filter(|version| *version != VERSION) {
-        let message = format!("this overlay has format version {other}, and only {VERSION} is known");
-        faults.refuse(&["version"], message, "upgrade intentc");
-    }
     for name in overlay.types.keys().filter(|name| imported.types.contains_key(*name)) {
         faults.refuse(&["types", name], format!("the import has a type `{name}` already"), "choose another name");
     }
@@ -63,7 +60,7 @@ fn with_quoting_help(fault: Diagnostic) -> Diagnostic {
         .source
         .as_ref()
         .zip(fault.span)
-        .and_then(|(source, span)| source.text().lines().nth(source.line_and_column(span.start).0 - 1));
+        .and_then(|(source, span)| source.text().lines().nth(source.line(span.start) - 1));
     match line.is_some_and(|line| line.trim_start().starts_with("[operations."))
         && fault.message.starts_with("unknown field")
     {

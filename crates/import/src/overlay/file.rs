@@ -10,7 +10,8 @@ pub(super) const VERSION: u32 = 1;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Overlay {
-    pub version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     pub only: Option<Vec<String>>,
     pub types: IndexMap<String, TypeDef>,
     /// The type of every parameter of each name.

@@ -98,8 +98,12 @@ impl<'a: 's, 's> Conversion<'_, 'a, 's> {
             let description = notes.description.filter(|text| !text.is_empty()).map(str::to_owned);
             fields.insert(name.to_owned(), Field { ty, optional, default: default.cloned(), description });
         }
+        // Each name that is only required gets a copy of the rest, which multiplies from level to level.
+        let mut size = 0;
+        rest.iter().for_each(|rest| rest.walk(&mut |_| size += 1));
         for name in required.into_iter().filter(|name| !withheld.contains(name)) {
             if !fields.contains_key(name) {
+                self.spend(size, &parts[0].place)?;
                 fields.insert(name.to_owned(), Field::new(rest.clone().unwrap_or_default()));
             }
         }

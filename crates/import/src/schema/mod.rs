@@ -16,6 +16,7 @@ use intentc_base::{Diagnostic, Diagnostics};
 use intentc_ir::{Pattern, Type, TypeDef};
 use serde_json::Value;
 
+use crate::document::nodes;
 use conjunction::{Conjunction, Part};
 use keywords::Kind;
 use reference::Root;
@@ -93,7 +94,7 @@ impl<'a> Schemas<'a> {
 
     /// `schema` is at the JSON pointer `place`, which faults name. The result is never itself an alias, nor is any of
     /// its alternatives, so that the fields of a record can become parameters.
-    pub fn convert(&mut self, schema: &Value, place: &str, direction: Direction) -> Result<Type, Diagnostic> {
+    pub fn convert(&mut self, schema: &Value, place: &str, direction: Direction) -> Converted<Type> {
         self.conversions += 1;
         self.steps_left += STEPS_A_NODE * (nodes(schema) + 20);
         let place = if place.is_empty() || place.starts_with('/') { format!("#{place}") } else { place.to_owned() };
@@ -134,14 +135,6 @@ impl<'a> Schemas<'a> {
             name = format!("{stem}{number}");
         }
         name
-    }
-}
-
-fn nodes(value: &Value) -> usize {
-    1 + match value {
-        Value::Array(items) => items.iter().map(nodes).sum(),
-        Value::Object(members) => members.values().map(nodes).sum(),
-        _ => 0,
     }
 }
 

@@ -135,14 +135,20 @@ fn a_refusal_names_the_operation_the_place_and_the_cause() {
         (json!({ "name": "a", "in": "body" }), "a parameter cannot be `in: body`"),
         (json!({ "name": "a", "in": "query", "style": "matrix" }), "`style: matrix` is not allowed here"),
     ] {
-        assert_eq!(refusal(parameter), format!("look: at /paths/~1a/get/parameters/0: {cause}"));
+        assert_eq!(refusal(parameter), format!("look: at `#/paths/~1a/get/parameters/0`: {cause}"));
     }
     let twice = document(json!({ "/a": { "get": { "operationId": "x" }, "put": { "operationId": "x" } } }));
     assert_eq!(
         try_import(&twice).unwrap_err(),
-        "x: at /paths/~1a/put: an earlier operation has the same `operationId`"
+        "x: at `#/paths/~1a/put`: an earlier operation has the same `operationId`"
     );
     assert!(try_import(&json!({ "openapi": "4.0.0", "paths": {} })).unwrap_err().contains("version 4.0.0 is not"));
+}
+
+#[test]
+fn a_refusal_is_shown_at_its_line() {
+    let source = Source::new("api.yaml", "openapi: 3.1.0\npaths:\n  /a:\n    get:\n      parameters: 1\n");
+    assert_eq!(source.line(import(&source, "shed").unwrap_err()[0].span.unwrap().start), 5);
 }
 
 #[test]

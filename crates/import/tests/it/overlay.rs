@@ -100,7 +100,7 @@ fn hiding_and_listing_follow_a_split() {
 #[test]
 fn each_fault_is_at_its_place_in_the_overlay() {
     for (overlay, place, words) in [
-        ("version = 2", "2", "upgrade"),
+        ("version = 2\nnew = 1", "2", "upgrade"),
         ("[operations.get_issue]\nrequire = []", "require", "unknown field"),
         ("[operations.issue_write.create]\nhidden = true", "create", "goes in quotes"),
         ("[operations.get_isue]\nrequires = ['false']", "get_isue", "did you mean `get_issue`?"),

@@ -42,12 +42,11 @@ const LABEL: usize = 60;
 
 /// Whether the nearest heading that says either way announces requirements.
 pub fn is_announced(page: &Page, at: usize) -> bool {
-    let has_sections = page.blocks.iter().filter(|block| block.level().is_some()).nth(1).is_some();
     let verdict = |above: usize| {
         let text = unnumbered(&page.blocks[above].text).to_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         // The title of the whole may speak of requirements, whatever a section holds.
-        let is_title = has_sections && Some(page.blocks[above].text.as_str()) == page.title();
+        let is_title = page.has_sections && Some(page.blocks[above].text.as_str()) == page.title;
         if UNWANTED.is_match(&text) { Some(false) } else { (has(&WANTED) && !is_title).then_some(true) }
     };
     page.headings(at).find_map(verdict).unwrap_or(false)

@@ -61,6 +61,9 @@ impl Block {
     }
 }
 
+/// How many bytes after a tag its closing one is looked for.
+const FARTHEST_CLOSING: usize = 2000;
+
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let tags = "a|b|i|u|p|br|em|strong|span|div|details|summary|sub|sup|img|ul|ol|li|table|tr|td|th|thead|tbody|center";
     Regex::new(&format!(r"(?is)<!--.*?-->|</?(?:{tags})(?:\s[^<>]*=[^<>]*)?\s*/?>")).expect("it is a pattern")
@@ -228,6 +231,7 @@ impl Reader<'_> {
 /// A bare tag that its paragraph never closes is one that the writer speaks of.
 fn inline_html<'a>(tag: &'a str, rest: &str) -> Cow<'a, str> {
     let name = tag.trim_matches(['<', '>']).to_ascii_lowercase();
+    let rest = &rest[..rest.floor_char_boundary(FARTHEST_CLOSING)];
     let is_closed =
         || rest.split("\n\n").next().is_some_and(|rest| rest.to_ascii_lowercase().contains(&format!("</{name}>")));
     match name.as_str() {

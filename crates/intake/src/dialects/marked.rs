@@ -46,9 +46,11 @@ pub fn read(source: &Source, faults: &mut Diagnostics) -> Vec<Candidate> {
         }
         // A long marker may have been wrapped.
         let continues = |next: &Text| !next.value.contains('<') && !next.value.trim_start().starts_with('#');
-        while !line.value.contains('>') {
-            let Some(next) = lines.next_if(|next| continues(next) && !next.value.trim().is_empty()) else { break };
-            line = Text::new(format!("{} {}", line.value, next.value), line.span.to(next.span));
+        let mut is_whole = line.value.contains('>');
+        while let Some(next) = lines.next_if(|next| !is_whole && continues(next) && !next.value.trim().is_empty()) {
+            is_whole = next.value.contains('>');
+            line.value.extend([" ", &next.value]);
+            line.span = line.span.to(next.span);
         }
         let attributes = attributes_of(&line).map_err(|fault| faults.push(fault)).ok();
         let is_closing =
@@ -58,7 +60,7 @@ pub fn read(source: &Source, faults: &mut Diagnostics) -> Vec<Candidate> {
             (true, None) => faults.push(bad_marker("this closing marker has no block to close", line.span)),
             (false, unclosed) => {
                 if let Some(unclosed) = unclosed {
-                    let opened = source.line_and_column(unclosed.span.start).0;
+                    let opened = source.line(unclosed.span.start);
                     let message = format!("a block opens here, but the one from line {opened} is not closed");
                     faults.push(unclosed_block(message, line.span).help(format!("put `{CLOSING}` above this line")));
                 }

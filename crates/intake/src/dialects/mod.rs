@@ -92,7 +92,7 @@ fn text(name: &str, bytes: &[u8], options: &Options) -> Result<Source, Diagnosti
     }
     let source = decode_as(name, bytes, options.encoding.as_deref(), help)?;
     if let Some(at) = source.text().find('\0') {
-        let message = format!("line {} of {name} has a zero byte, so it is not text", source.line_and_column(at).0);
+        let message = format!("line {} of {name} has a zero byte, so it is not text", source.line(at));
         return Err(Diagnostic::error("encoding", message).help("for UTF-16 with no BOM, add `--encoding utf-16le`"));
     }
     // In front of a heading or an item, it would hide that from the reader of any form.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::markdown::{Block, Kind};
-use super::page::{Page, appended, has_keyword, labelled_with_id, unnumbered};
+use super::page::{Page, append, begun, has_keyword, labelled_with_id, unnumbered};
 use super::steps;
 use crate::Dialect;
 use crate::item::{Item, scenario};
@@ -118,8 +118,8 @@ fn fill(page: &mut Page, item: &mut Item, body: &[Block]) {
         if is_detail && !is_listed {
             let last = if in_criterion { criteria.last_mut().map(|(text, _)| text) } else { paragraphs.last_mut() };
             match last {
-                Some(last) => *last = appended(last, block),
-                None => paragraphs.push(appended("", block)),
+                Some(last) => append(last, block),
+                None => paragraphs.push(begun(block)),
             }
             continue;
         }

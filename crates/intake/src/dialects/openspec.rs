@@ -7,7 +7,7 @@ use intentc_base::{Diagnostic, nearest};
 use intentc_spec::{Keyword, Scenario};
 
 use super::markdown::{Block, Kind};
-use super::page::{Page, appended, has_keyword};
+use super::page::{Page, append, begun, has_keyword};
 use super::steps;
 use crate::candidate::Text;
 use crate::item::{Item, scenario, step};
@@ -109,8 +109,8 @@ fn requirement(page: &mut Page, name: &str, at: usize, body: Range<usize>) -> It
             (Some(name), ..) => item.scenarios.push(scenario(name, Vec::new(), block.span)),
             (None, Some(scenario), _) => add_steps(page, scenario, block),
             _ if is_template => page.reading.leave_out(block.span, "a code block", "it only quotes a requirement"),
-            (.., Some(last)) if block.depth > 0 || !block.is_prose() => *last = appended(last, block),
-            _ => paragraphs.push(appended("", block)),
+            (.., Some(last)) if block.depth > 0 || !block.is_prose() => append(last, block),
+            _ => paragraphs.push(begun(block)),
         }
     }
     for scenario in item.scenarios.iter_mut().filter(|scenario| scenario.steps.is_empty()) {
@@ -129,7 +129,7 @@ fn add_steps(page: &Page, scenario: &mut Scenario, block: &Block) {
     };
     let is_detail = block.depth > usize::from(block.is_item()) || !block.is_prose();
     match scenario.steps.last_mut() {
-        Some(last) if is_detail => last.text = appended(&last.text, block),
+        Some(last) if is_detail => append(&mut last.text, block),
         _ => {
             for (text, _) in block.parts(&page.reading.source, is_step) {
                 let other = if scenario.steps.is_empty() { Keyword::Then } else { Keyword::And };

@@ -15,6 +15,10 @@ use crate::{Dialect, Reading};
 pub struct Page<'b> {
     pub blocks: &'b [Block],
     pub reading: Reading,
+    /// The first heading of the top rank.
+    pub title: Option<&'b str>,
+    /// Whether there is more than one heading.
+    pub has_sections: bool,
     taken: Vec<bool>,
     /// For each block, the heading that it stands under.
     parents: Vec<Option<usize>>,
@@ -54,7 +58,16 @@ impl<'b> Page<'b> {
             parent
         };
         let parents = blocks.iter().enumerate().map(parent).collect();
-        Page { blocks, reading: Reading::new(source, dialect), taken: vec![false; blocks.len()], parents }
+        let title = blocks.iter().find(|block| block.level() == Some(1)).map(|block| block.text.as_str());
+        let has_sections = blocks.iter().filter_map(Block::level).nth(1).is_some();
+        Page {
+            blocks,
+            title,
+            has_sections,
+            reading: Reading::new(source, dialect),
+            taken: vec![false; blocks.len()],
+            parents,
+        }
     }
 
     pub fn take(&mut self, blocks: Range<usize>) {
@@ -68,10 +81,6 @@ impl<'b> Page<'b> {
 
     pub fn heading(&self, at: usize) -> Option<String> {
         self.parents[at].map(|above| tidy(unnumbered(&self.blocks[above].text)))
-    }
-
-    pub fn title(&self) -> Option<&'b str> {
-        self.blocks.iter().find(|block| block.level() == Some(1)).map(|block| block.text.as_str())
     }
 
     /// The blocks under a heading, up to the next one of its rank or one that `ends` it.
@@ -97,7 +106,9 @@ impl<'b> Page<'b> {
     /// `text`, and after it these blocks, which are taken.
     pub fn joined(&mut self, text: &str, blocks: Range<usize>) -> String {
         self.take(blocks.clone());
-        self.blocks[blocks].iter().fold(tidy(text), |text, block| appended(&text, block))
+        let mut text = tidy(text);
+        self.blocks[blocks].iter().for_each(|block| append(&mut text, block));
+        text
     }
 
     /// What the ids of a document begin with: the name of its file or folder if that says something, or else its title.
@@ -105,7 +116,7 @@ impl<'b> Page<'b> {
         let name = self.reading.source.name();
         let stem = places(name.rsplit('/').next().unwrap_or(name)).next();
         let is_generic = |title: &&str| title.to_lowercase().trim_end_matches(" document") == "requirements";
-        let title = self.title().filter(|title| !is_generic(title)).map(|title| {
+        let title = self.title.filter(|title| !is_generic(title)).map(|title| {
             let title = unnumbered(title.rsplit_once([':', '：']).map_or(title, |(_, name)| name).trim());
             title.trim_end_matches("Specification").to_owned()
         });
@@ -159,10 +170,17 @@ impl<'b> Page<'b> {
     }
 }
 
-/// `text` with a block that belongs to it.
-pub fn appended(text: &str, block: &Block) -> String {
+/// Adds to `text` a block that belongs to it.
+pub fn append(text: &mut String, block: &Block) {
     let is_closed = text.is_empty() || text.ends_with([':', '：', '.', '。', ';', '；', ',']);
     let joiner = if block.is_item() && !is_closed { "; " } else { " " };
     let quote = if block.kind == Kind::Code && !block.text.contains('`') { "`" } else { "" };
-    format!("{text}{joiner}{quote}{}{quote}", tidy(&block.text))
+    text.extend([joiner, quote, &tidy(&block.text), quote]);
+}
+
+/// A block as the start of a text.
+pub fn begun(block: &Block) -> String {
+    let mut text = String::new();
+    append(&mut text, block);
+    text
 }

@@ -25,7 +25,7 @@ fn surroundings(sentences: &[&str], index: usize, is_item: bool) -> Vec<String> 
     let is_plain = |sentence: &&&str| !has_keyword(sentence);
     let opens_with = |word: &&str| sentences[index].strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', ',']));
     let before = match &sentences[..index] {
-        earlier if earlier.iter().all(|sentence| is_plain(&sentence)) => earlier.join(" "),
+        earlier if earlier.iter().rev().all(|sentence| is_plain(&sentence)) => earlier.join(" "),
         [first, ..] if is_item => (*first).to_owned(),
         [.., last] if POINTERS.iter().any(opens_with) => (*last).to_owned(),
         _ => String::new(),

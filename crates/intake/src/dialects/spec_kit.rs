@@ -1,5 +1,7 @@
 //! spec-kit: each `FR-001` item is a requirement, and the scenarios belong to user stories.
 
+use std::collections::HashSet;
+
 use intentc_base::{Diagnostic, Severity};
 use intentc_spec::Keyword;
 
@@ -33,8 +35,7 @@ pub fn read(page: &mut Page, is_told: bool) {
     }
     page.settle_in("spec.md");
     let (blocks, source) = (page.blocks, page.reading.source.clone());
-    let is_defined = |key: &str, page: &Page| page.reading.items.iter().any(|item| item.key.as_deref() == Some(key));
-    let mut at = 0;
+    let (mut defined, mut at) = (HashSet::new(), 0);
     while let Some(block) = blocks.get(at) {
         let parts = if block.is_prose() { block.parts(&source, opens_with_id) } else { Vec::new() };
         let has_requirement = |block: &Block| block.is_prose() && requirement(&block.text).is_some();
@@ -44,7 +45,7 @@ pub fn read(page: &mut Page, is_told: bool) {
                 page.take(at..at + 1);
             }
             // A sentence may begin by naming a requirement.
-            let is_mention = |key| !opens_with_id(text) && (!block.is_item() || is_defined(key, page));
+            let is_mention = |key: &str| !opens_with_id(text) && (!block.is_item() || defined.contains(key));
             let Some((key, words)) = requirement(text).filter(|(key, _)| !is_mention(key)) else { continue };
             let inside = if index + 1 == parts.len() { page.dependants(at, has_requirement) } else { next..next };
             next = inside.end;
@@ -54,6 +55,7 @@ pub fn read(page: &mut Page, is_told: bool) {
             if clauses[0].is_empty() {
                 page.reading.found.push(Diagnostic::error("import-bad-text", format!("{key} has no text")).at(*span));
             }
+            defined.insert(key.to_owned());
             page.reading.items.push(Item { key: Some(key.to_owned()), clauses, trace, span: *span, ..Item::default() });
         }
         at = next;

@@ -55,6 +55,22 @@ fn a_workbook_gives_its_sheet_of_requirements() {
 }
 
 #[test]
+fn a_small_workbook_cannot_fill_the_memory() {
+    let refusal = |bytes: &[u8]| reading("r.xlsx", bytes, &Options::default()).err().unwrap()[0].message.clone();
+    for (column, text, rows) in [(0, "long ".repeat(6000), 3000), (255, "wide".to_owned(), 12_000)] {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        book.add_worksheet().write_column(0, column, vec![text.as_str(); rows]).unwrap();
+        assert_eq!(refusal(&book.save_to_buffer().unwrap()), "r.xlsx has over 64 MiB of cells");
+    }
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive
+        .start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default().compression_level(Some(1)))
+        .unwrap();
+    std::io::Write::write_all(&mut archive, &vec![b' '; 65 << 20]).unwrap();
+    assert_eq!(refusal(&archive.finish().unwrap().into_inner()), "r.xlsx unpacks to more than 64 MiB");
+}
+
+#[test]
 fn a_row_that_would_be_misread_is_refused() {
     let cases = [
         ("light in", "light, and blink, in", 3, "more cells"),

@@ -113,6 +113,10 @@ impl<'a> Evaluator<'a> {
         if self.work.get() > MAX_WORK { fault("the expression takes too much work".to_owned()) } else { Ok(()) }
     }
 
+    fn pass_over(&self, value: &Value) -> Result<(), EvalError> {
+        self.spend(value.as_str().map_or(0, str::len) / 64)
+    }
+
     fn copy(&self, value: Cow<Value>) -> Result<Value, EvalError> {
         self.spend(weight(&value))?;
         Ok(value.into_owned())
@@ -126,7 +130,7 @@ impl<'a> Evaluator<'a> {
     fn value(&self, expr: &Expr) -> Evaluated<'a> {
         self.spend(1)?;
         match &expr.kind {
-            ExprKind::Literal(value) => owned(value.clone()),
+            ExprKind::Literal(value) => self.pass_over(value).and_then(|()| owned(value.clone())),
             ExprKind::Domain(_, value) => self.value(value),
             ExprKind::Name(name) => self
                 .scope
@@ -213,6 +217,7 @@ impl<'a> Evaluator<'a> {
             return owned(self.value(base)?.get(name).is_some());
         }
         let mut values = operands.iter().map(|operand| self.value(operand)).collect::<Result<Vec<_>, _>>()?;
+        values.iter().try_for_each(|value| self.pass_over(value))?;
         match (function, &values.iter().map(|value| &**value).collect::<Vec<_>>()[..]) {
             (Function::Size, [Value::String(text)]) => owned(text.chars().count()),
             (Function::Size, [Value::Array(items)]) => owned(items.len()),
@@ -277,6 +282,7 @@ impl<'a> Evaluator<'a> {
             Macro::One if kept.len() == 1 => owned(kept.remove(0)),
             Macro::One => {
                 let matched = kept.len();
+                self.spend(if matched == 0 { weight(&whole) } else { 0 })?;
                 let candidates = if matched == 0 { items.clone() } else { kept };
                 match self.scope.chosen(&candidates).and_then(|index| candidates.get(index)) {
                     Some(chosen) => owned(chosen.clone()),

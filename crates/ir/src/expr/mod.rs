@@ -21,7 +21,7 @@ pub(crate) use parse::expression;
 /// The name under which an intent sees the context's values.
 pub(crate) const CONTEXT: &str = "context";
 
-/// A suggestion compares a name with every label, so only this many faults get one.
+/// A suggestion compares a name with every known one, so only this many faults get one.
 pub(crate) const MAX_SUGGESTIONS: usize = 50;
 
 pub(crate) const KEYWORDS: [&str; 7] = ["true", "false", "null", "in", "if", "for", "after"];

@@ -54,6 +54,7 @@ impl Intent {
     }
 
     pub fn from_json(source: &Source) -> Result<Intent, Diagnostic> {
+        intentc_base::check_version(source, "intent", "syntax", VERSION)?;
         let document: Document = intentc_base::from_json(source, "syntax")?;
         let placed = |place: String| {
             move |mut fault: Diagnostic| {
@@ -62,11 +63,6 @@ impl Intent {
                 fault.in_source(source)
             }
         };
-        if let Some(other) = document.version.filter(|version| *version != VERSION) {
-            let unknown =
-                Diagnostic::error("syntax", format!("{other} is not known; only {VERSION} is")).help("upgrade intentc");
-            return Err(placed("version".to_owned())(unknown));
-        }
         let input = |(name, ty): (String, String)| Ok(Input { name: as_label(name.into())?, ty: Type::parse(&ty)? });
         let steps = document.steps.into_iter().enumerate();
         Ok(Intent {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use super::{Downgrade, Plan, PlanStep};
 use crate::identity::VERSION;
@@ -12,6 +12,7 @@ use crate::{Effect, Type, Vocabulary, is_label};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stored {
+    #[serde(deserialize_with = "known_version")]
     version: u32,
     #[serde(default)]
     inputs: IndexMap<String, Type>,
@@ -20,13 +21,18 @@ pub(super) struct Stored {
     vocabulary: Vocabulary,
 }
 
+/// The version is written first, so it is judged before any key that a newer format has.
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => Err(de::Error::custom(format!("this plan has format version {other}, and only {VERSION} is known"))),
+    }
+}
+
 impl TryFrom<Stored> for Plan {
     type Error = String;
 
     fn try_from(Stored { version, inputs, steps, downgrades, vocabulary }: Stored) -> Result<Plan, String> {
-        if version != VERSION {
-            return Err(format!("this plan has format version {version}, and only {VERSION} is known"));
-        }
         let effect = |op: &str| vocabulary.operations().get(op).map(|operation| operation.effect);
         let mut names: HashSet<&str> = inputs.keys().map(String::as_str).collect();
         for (index, step) in steps.iter().enumerate() {

@@ -7,7 +7,8 @@ mod notation;
 mod pattern;
 mod table;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use indexmap::IndexMap;
 use serde_json::{Number, Value};
@@ -111,22 +112,43 @@ impl Type {
     /// A flat union with no repeats, in which closed sets are joined.
     pub fn union(alternatives: impl IntoIterator<Item = Type>) -> Type {
         let mut flat: Vec<Type> = Vec::new();
-        let mut values = HashSet::new();
+        let (mut set, mut values) = (None, HashSet::new());
+        // A long list of records has as many types as items, so each is compared only with those that may equal it.
+        let mut alike: HashMap<u64, Vec<usize>> = HashMap::new();
         for alternative in alternatives {
             for ty in if let Type::Union(inner) = alternative { inner } else { vec![alternative] } {
-                match (flat.iter_mut().find(|known| matches!(known, Type::Enum(_))), ty) {
-                    (set, Type::Enum(mut more)) => {
-                        more.retain(|value| values.insert(value.clone()));
-                        match set {
-                            Some(Type::Enum(known)) => known.extend(more),
-                            _ => flat.push(Type::Enum(more)),
-                        }
+                if let Type::Enum(mut more) = ty {
+                    more.retain(|value| values.insert(value.clone()));
+                    let at = *set.get_or_insert(flat.len());
+                    match flat.get_mut(at) {
+                        Some(Type::Enum(known)) => known.extend(more),
+                        _ => flat.push(Type::Enum(more)),
                     }
-                    (_, ty) => flat.extend(Some(ty).filter(|ty| !flat.contains(ty))),
+                    continue;
+                }
+                let places = alike.entry(ty.digest()).or_default();
+                if places.iter().all(|at| flat[*at] != ty) {
+                    places.push(flat.len());
+                    flat.push(ty);
                 }
             }
         }
         if flat.len() == 1 { flat.remove(0) } else { Type::Union(flat) }
+    }
+
+    /// The same for equal types, whatever the order of their fields.
+    fn digest(&self) -> u64 {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        match self {
+            Type::Enum(values) => hasher.hash_one(values),
+            Type::Named(name) => hasher.hash_one(name),
+            Type::List(item, _) => hasher.hash_one(item.digest()),
+            Type::Union(alternatives) => hasher.hash_one(alternatives.iter().map(Type::digest).collect::<Vec<_>>()),
+            Type::Record { fields, .. } => {
+                fields.iter().fold(0, |all, (name, field)| all ^ hasher.hash_one((name, field.ty.digest())))
+            }
+            _ => hasher.hash_one(std::mem::discriminant(self)),
+        }
     }
 
     /// The kind of a JSON value, with nothing said of what is inside it.

@@ -5,12 +5,14 @@
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
 
 use super::Subject;
+use crate::expr::MAX_SUGGESTIONS;
 
 pub(super) fn check(subject: &Subject, faults: &mut Diagnostics) {
     for step in subject.intent.steps.iter().filter(|step| subject.operation(step).is_none()) {
         let known = subject.vocabulary.operations().keys().map(String::as_str);
         let fault =
             Diagnostic::error("unknown-operation", format!("the vocabulary has no operation `{}`", step.op.text));
-        faults.push(fault.at(step.op.span).help(did_you_mean(&step.op.text, known)));
+        let fault = if faults.len() < MAX_SUGGESTIONS { fault.help(did_you_mean(&step.op.text, known)) } else { fault };
+        faults.push(fault.at(step.op.span));
     }
 }

@@ -1,6 +1,6 @@
 //! The one check that everything passes on its way into a vocabulary.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use intentc_base::{Diagnostic, Diagnostics, did_you_mean};
 
@@ -10,8 +10,11 @@ use crate::scanner::{MAX_NESTING, is_word};
 use crate::types::BUILT_IN;
 use crate::{Type, TypeDef};
 
+/// To find the place of a fault takes a pass over its file, so only this many are reported.
+const MAX_FAULTS: usize = 50;
+
 impl Vocabulary {
-    /// This vocabulary with `extensions`, which may refer to each other, or every reason why they do not fit.
+    /// This vocabulary with `extensions`, which may refer to each other, or the reasons why they do not fit.
     pub fn extended(&self, extensions: &[Extension]) -> Result<Vocabulary, Diagnostics> {
         self.admit(extensions, &[Effect::Read, Effect::Idempotent, Effect::Write])
     }
@@ -28,7 +31,7 @@ impl Vocabulary {
             joined.join(extension, &mut faults);
         }
         // The other checks follow names, so a circle of names must be broken first.
-        let circles: Vec<String> = joined.types.keys().filter(|name| joined.is_circular(name)).cloned().collect();
+        let circles: HashSet<String> = joined.types.keys().filter(|name| joined.is_circular(name)).cloned().collect();
         for name in &circles {
             joined.types[name].ty = Type::Any;
         }
@@ -38,6 +41,9 @@ impl Vocabulary {
                 check.definition(name, definition, circles.contains(name));
             }
             for (name, operation) in &extension.operations {
+                if check.faults.len() >= MAX_FAULTS {
+                    break;
+                }
                 check.operation(name, operation, effects);
             }
         }
@@ -47,6 +53,9 @@ impl Vocabulary {
     /// Saying the same thing twice is fine; saying it differently is a clash.
     fn join(&mut self, extension: &Extension, faults: &mut Diagnostics) {
         let mut clash = |section: &str, what: &str, name: &str, difference: String| {
+            if faults.len() >= MAX_FAULTS {
+                return;
+            }
             let fault =
                 Diagnostic::error("vocabulary-clash", format!("the {what} `{name}` is already defined, {difference}"));
             faults.push(
@@ -125,6 +134,9 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn report(&mut self, path: &[&str], mut fault: Diagnostic) {
+        if self.faults.len() >= MAX_FAULTS {
+            return;
+        }
         fault.message = format!("{}: {}", path[1], fault.message);
         self.faults.push(self.extension.locate(fault, path));
     }
@@ -150,6 +162,7 @@ impl Check<'_> {
 
     fn ty(&mut self, path: &[&str], ty: &Type) {
         match ty {
+            _ if self.faults.len() >= MAX_FAULTS => {}
             Type::Named(name) if !self.vocabulary.types.contains_key(name) => {
                 self.report(path, self.vocabulary.unknown_type(name))
             }

@@ -1,12 +1,13 @@
 //! Types and operations that have been read but not yet admitted.
 
 use indexmap::IndexMap;
-use intentc_base::{Diagnostic, Source, Span};
+use intentc_base::{Diagnostic, Source, Span, check_version, from_json, from_toml};
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 
 use super::{Operation, TypeDef};
 
+const CODE: &str = "bad-vocabulary";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,20 +31,9 @@ impl Extension {
 
     /// Reads a vocabulary file: TOML, or the same thing as JSON.
     pub fn read(source: &Source) -> Result<Extension, Diagnostic> {
-        let mut extension: Extension = if source.is_json() {
-            intentc_base::from_json(source, "bad-vocabulary")?
-        } else {
-            intentc_base::from_toml(source, "bad-vocabulary")?
-        };
-        extension.source = Some(source.clone());
-        match extension.version {
-            None | Some(VERSION) => Ok(extension),
-            Some(other) => {
-                let message = format!("this vocabulary has format version {other}, and only {VERSION} is known");
-                Err(extension
-                    .locate(Diagnostic::error("bad-vocabulary", message).help("upgrade intentc"), &["version"]))
-            }
-        }
+        check_version(source, "vocabulary", CODE, VERSION)?;
+        let extension = if source.is_json() { from_json(source, CODE)? } else { from_toml(source, CODE)? };
+        Ok(Extension { source: Some(source.clone()), ..extension })
     }
 
     /// Points `fault` at the key or item `path` of the file. A span that it has already is one inside that string.

@@ -47,3 +47,14 @@ fn a_literal_fan_out_is_shown_unrolled() {
     assert_eq!(shown[0], json!({ "label": "a[0]", "op": "order", "args": { "id": "1" } }));
     assert_eq!(shown[1]["args"]["id"], json!({ "$expr": r#"context.user == "u" ? "2" : "3""# }));
 }
+
+#[test]
+fn a_newer_format_is_refused_by_its_version_and_not_by_its_new_keys() {
+    let newer = intentc_base::Source::new("newer", r#"{"version": 2, "new": 1}"#);
+    let faults = [
+        intentc_ir::Intent::from_json(&newer).unwrap_err().message.clone(),
+        intentc_ir::Extension::read(&newer).unwrap_err().message.clone(),
+        serde_json::from_str::<intentc_ir::Plan>(newer.text()).unwrap_err().to_string(),
+    ];
+    assert!(faults.iter().all(|fault| fault.contains("format version 2")), "{faults:?}");
+}

@@ -1,4 +1,5 @@
-//! Inputs that would never finish, or would overflow the stack, if the work grew with 2^depth.
+//! Inputs that would never finish, or would overflow the stack, if the work grew with 2^depth or with the square of
+//! their length.
 
 use intentc_ir::Type;
 use serde_json::json;
@@ -65,4 +66,26 @@ fn edges_grow_with_the_number_of_steps() {
     let pairs: String = (0..200).map(|n| format!("search(query={n})\nput(value={n})\n")).collect();
     let plan = crate::stages::plan(&format!("log(value=0)\n{pairs}"));
     assert!(plan.steps.iter().all(|step| step.follows.len() <= 2));
+}
+
+#[test]
+fn a_long_list_of_records_is_typed_item_by_item() {
+    let records: String = (0..50_000).map(|n| format!("{{id: {n}}},")).collect();
+    assert!(checked(&format!("put(value=[{records}])")).is_ok());
+    let record = |text: &str| serde_json::from_str::<Type>(&format!(r#"{{"fields": {{{text}}}}}"#)).unwrap();
+    let (one, same) = (record(r#""a": "string", "b": "float""#), record(r#""b": "float", "a": "string""#));
+    assert_eq!(Type::union([one.clone(), same]), one);
+}
+
+#[test]
+fn a_vocabulary_that_is_wrong_throughout_gives_its_first_faults() {
+    let types: String = (0..20_000).map(|n| format!("T{n} = 'U{n}'\n")).collect();
+    assert_eq!(load(&VOCABULARY, &format!("[types]\n{types}")).unwrap_err().len(), 50);
+}
+
+#[test]
+fn searching_a_long_text_counts_as_work() {
+    let scope = json!({ "text": "a".repeat(1 << 20), "words": vec!["a"; 10_000] });
+    let search = intentc_ir::Expr::parse("words.map(word, text.startsWith(word))").unwrap();
+    assert!(search.evaluate(scope.as_object().unwrap()).unwrap_err().to_string().contains("too much work"));
 }

@@ -9,6 +9,9 @@ use super::path_list::{self, PathList, is_clearly_path, names_path};
 use super::path_set::{PathSet, Reach};
 use super::symbols::{self, Symbol};
 
+/// A rule is gone through again for each path and fragment in it.
+const LONGEST_RULE: usize = 10_000;
+
 const NEGATIONS: &[&str] = &[
     "not",
     "no",
@@ -146,6 +149,12 @@ pub fn read(body: &Body, faults: &mut Diagnostics) -> Boundaries {
         let label = symbols::label(own).filter(|_| matches!(part, Part::Allowed | Part::Forbidden | Part::MustNot));
         boundaries.labels.extend(label.map(|label| (label.to_owned(), item.span)));
         let outcome = match part {
+            Part::Must | Part::MustNot | Part::Decided | Part::Allowed | Part::Forbidden
+                if led.len() > LONGEST_RULE =>
+            {
+                Err(Diagnostic::error("bad-value", format!("this rule has more than {LONGEST_RULE} bytes"))
+                    .help("split it into bullets"))
+            }
             Part::Must | Part::MustNot | Part::Decided | Part::Allowed | Part::Forbidden if is_line_ratio(own) => {
                 Err(Diagnostic::error("rule-not-enforced", "intentc does not enforce `line ratio`")
                     .help("remove it, or check it in a test"))

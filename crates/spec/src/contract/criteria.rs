@@ -298,7 +298,9 @@ impl Criteria {
             let list = names.strip_prefix('[').and_then(|names| names.strip_suffix(']')).unwrap_or(names);
             let unknown = list.split([',', '，', '、']).map(str::trim).find(|name| !is_known(name));
             if let Some(name) = unknown.filter(|_| !is_known(names) && !is_known(list)) {
-                let help = did_you_mean(name, self.scenarios.iter().map(|bound| bound.scenario.name.as_str()));
+                // Bounded, so that a fault in each of thousands of scenarios does not take quadratic time.
+                let help =
+                    did_you_mean(name, self.scenarios.iter().take(200).map(|bound| bound.scenario.name.as_str()));
                 let fault = Diagnostic::error("unknown-scenario", format!("this contract has no scenario `{name}`"));
                 faults.push(fault.at(*span).help(help));
             }

@@ -17,8 +17,8 @@ pub struct Grounding {
     pub tests: Vec<Vec<String>>,
 }
 
-/// The path and text of a contract for `requirement`, which may stand for several that it `satisfies`. It depends only on contracts that exist, or that are for
-/// requirements `drafted_too`.
+/// The path and text of a contract for `requirement`, which may stand for several that it `satisfies`. It depends only
+/// on contracts that exist, or that are for requirements `drafted_too`.
 pub fn draft(
     requirement: &Requirement,
     satisfies: &[&RequirementId],

@@ -1,5 +1,7 @@
 //! A contract's front matter.
 
+use std::collections::HashSet;
+
 use intentc_base::{Diagnostic, Diagnostics, Span, did_you_mean};
 
 use super::Level;
@@ -48,16 +50,16 @@ pub fn read<'l, 'a>(lines: &'l [Line<'a>], faults: &mut Diagnostics) -> Option<(
         tags: Vec::new(),
         risk: None,
     };
-    let mut seen = Vec::new();
+    let mut seen = HashSet::new();
     for entry in entries(&lines[..end], faults) {
         let outcome = match seen.contains(&entry.key) {
             true => Err(Diagnostic::error("repeated-key", format!("`{}` is given twice", entry.key))),
             false => front.set(&entry),
         };
         faults.extend(outcome.err().map(|fault| fault.at(entry.span)));
-        seen.push(entry.key);
+        seen.insert(entry.key);
     }
-    if !seen.iter().any(|key| key == "spec") {
+    if !seen.contains("spec") {
         let fault = Diagnostic::error("front-matter", "the front matter has no `spec:`");
         faults.push(fault.at(first).help("add `spec: task`"));
     }
@@ -72,11 +74,11 @@ fn entries(lines: &[Line], faults: &mut Diagnostics) -> Vec<Entry> {
         let text = line.text.split_once(" # ").filter(|_| !is_name).map_or(line.text, |(text, _)| text.trim_end());
         match (entries.last_mut(), bullet(text), text.split_once([':', '：'])) {
             (Some(last), Some(item), _) if in_block_list => {
-                last.value = format!("{},{item}", last.value);
+                last.value.extend([",", item]);
                 last.span = last.span.to(line.span);
             }
             (Some(last), _, None) if last.value.starts_with('[') && !last.value.contains(']') => {
-                last.value = format!("{} {text}", last.value);
+                last.value.extend([" ", text]);
                 last.span = last.span.to(line.span);
             }
             (.., Some((key, value))) => {

@@ -18,8 +18,12 @@ pub fn split<'a>(text: &'a str, faults: &mut Diagnostics) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
     let mut fence: Option<&str> = None;
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
+    let mut end = 0;
     while at < text.len() {
-        let end = text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length);
+        // After a comment, the line may be the same.
+        if end <= at {
+            end = text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length);
+        }
         let mut content = text[at..end].trim_start();
         let start = end - content.len();
         let indent = text[at..start].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();

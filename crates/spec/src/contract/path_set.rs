@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
-/// Keeps a pattern far below the size at which its automaton cannot be built.
+/// These keep a pattern far below the size and the depth at which its automaton cannot be built.
 const LONGEST: usize = 1000;
+const MOST_BRACES: usize = 32;
 
 /// Path patterns. This is the only glob matcher.
 #[derive(Clone, Debug, Default)]
@@ -88,6 +89,7 @@ fn globs(pattern: &str, reach: Reach) -> Result<Vec<Glob>, String> {
     let refusal = match () {
         _ if pattern.is_empty() => Some("it is empty"),
         _ if pattern.len() > LONGEST => Some("it is too long"),
+        _ if pattern.matches('{').count() > MOST_BRACES => Some("it has too many braces"),
         _ if pattern.starts_with('!') => Some("`!` makes no exception; list the path under Forbidden"),
         _ if segments.contains(&"..") || pattern.starts_with("~/") || pattern.get(1..3) == Some(":/") => {
             Some("write it from the workspace's root")

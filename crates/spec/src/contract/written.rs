@@ -95,7 +95,6 @@ impl Written {
             allowed_symbols: boundaries.allowed_symbols,
             forbidden_symbols: boundaries.forbidden_symbols,
             labels: boundaries.labels,
-
             banned: boundaries.banned,
             allowed_bullets: bullets(Part::Allowed),
             forbidden_bullets: bullets(Part::Forbidden),

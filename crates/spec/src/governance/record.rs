@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use intentc_base::{Diagnostic, Diagnostics, Hash, Source, from_toml};
+use intentc_base::{Diagnostic, Diagnostics, Hash, Source, check_version, from_toml};
 use serde::{Deserialize, Serialize};
 
 use crate::requirement::Status;
@@ -270,19 +270,16 @@ impl Records {
 }
 
 fn read_one(source: &Source) -> Result<(Subject, Record), Diagnostic> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let refuse = |message: String| Diagnostic::error("bad-record", message);
     let subject = Subject::of_path(source.name())
         .ok_or_else(|| refuse("this is not the name of a governance record".to_owned()))?;
-    let Versioned { version } = from_toml(source, "bad-record")?;
-    if version != VERSION {
-        return Err(refuse(format!("this record has format version {version}, and only {VERSION} is known"))
-            .help("upgrade intentc"));
-    }
+    check_version(source, "record", "bad-record", VERSION)?;
     let record: Record = from_toml(source, "bad-record")?;
+    // Its subject would seem to have changed, and accepting that again would hide the newer acceptance.
+    if let Some(newer) = record.entries.iter().map(|entry| entry.hash_version).find(|version| *version > HASH_VERSION) {
+        let message = format!("this record has a hash of version {newer}, and only {HASH_VERSION} is known");
+        return Err(refuse(message).help("upgrade intentc"));
+    }
     // The default policy needs no acceptance, so its record may hold reviews alone.
     match record.latest().or(record.entries.first().filter(|_| subject == Subject::Policy)) {
         Some(_) => Ok((subject, record)),

@@ -18,7 +18,8 @@ pub struct Lexicon {
     words: FxHashMap<String, Vec<Term>>,
 }
 
-fn is_unspaced(c: char) -> bool {
+/// Chinese and Japanese letters. Unlike for layout, full-width Latin ones are not among them: they make words.
+fn is_taken_in_pairs(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
 }
 
@@ -61,13 +62,13 @@ impl Lexicon {
         let is_joined = |a: &char, b: &char| {
             a.is_alphanumeric()
                 && b.is_alphanumeric()
-                && is_unspaced(*a) == is_unspaced(*b)
+                && is_taken_in_pairs(*a) == is_taken_in_pairs(*b)
                 && !(a.is_lowercase() && b.is_uppercase())
         };
         let (mut stems, mut pairs) = (Vec::new(), Vec::new());
         for part in chars.chunk_by(is_joined).filter(|part| part.len() > 1) {
             let text = part.iter().collect::<String>().to_lowercase();
-            if is_unspaced(part[0]) {
+            if is_taken_in_pairs(part[0]) {
                 pairs.extend(part.windows(2).map(String::from_iter));
             } else if !FILLERS.split_whitespace().any(|filler| filler == text) {
                 stems.push(self.stemmer.stem(&text).into_owned());

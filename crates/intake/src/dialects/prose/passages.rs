@@ -6,6 +6,9 @@ use serde_json::Value;
 use crate::dialects::markdown::{self, Kind};
 use crate::wording::{comparable, digest, sentences, tidy};
 
+/// How many bytes after the start of one sentence the next is looked for.
+const FARTHEST_SENTENCE: usize = 4000;
+
 pub struct Passage {
     pub text: String,
     /// It, with its heading and the two before it.
@@ -67,7 +70,9 @@ pub fn of(source: &Source) -> Result<Vec<Passage>, Diagnostic> {
             let (text, mut from) = (tidy(&text), span.start);
             for sentence in sentences(&text).into_iter().map(|range| &text[range]) {
                 let first_words: String = sentence.chars().take(12).collect();
-                from += source.text()[from..block.span.end.max(from)].find(&first_words).unwrap_or(0);
+                // Markup may hide them, and then the search must not go through the rest of the block.
+                let end = source.text().floor_char_boundary(block.span.end.clamp(from, from + FARTHEST_SENTENCE));
+                from += source.text()[from..end].find(&first_words).unwrap_or(0);
                 let before = passages.iter().rev().take(2).map(|passage| passage.text.as_str());
                 passages.push(Passage {
                     surroundings: before.chain(heading.as_deref()).chain([sentence]).collect::<Vec<_>>().join(" "),

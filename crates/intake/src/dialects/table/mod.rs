@@ -103,7 +103,7 @@ pub fn in_page(page: &mut Page, options: &Options, needs_ids: bool) {
         Kind::Table(rows) => Some((at, rows)),
         _ => None,
     });
-    let is_alone = tables.clone().count() == 1 && blocks.iter().filter(|block| block.level().is_some()).count() <= 1;
+    let is_alone = tables.clone().count() == 1 && !page.has_sections;
     for (at, rows) in tables {
         let Some(header) = Header::find(rows, options) else { continue };
         let is_placed = is_announced(page, at) || !options.columns.is_empty() || options.dialect.is_some();

@@ -1,6 +1,6 @@
 use intentc_spec::contract::{Banned, PathSet};
 
-use super::{edited, sound};
+use super::{codes, edited, read, sound};
 
 #[test]
 fn a_prohibition_forbids_paths_or_bans_text() {
@@ -64,4 +64,12 @@ fn banned_text_is_found_whatever_its_spacing() {
     assert_eq!(lines("f64", "buf64\nf64x\n1.0f64\nas f64"), [3, 4]);
     assert_eq!(lines("todo!", "todo != 1\ntodo !{}"), [2]);
     assert!(Banned::searches("a/b.tsx") && !Banned::searches("specs/a.spec.md"));
+}
+
+#[test]
+fn a_rule_that_is_too_large_to_check_is_refused() {
+    let nested = format!("- `{}a,b{}`", "{".repeat(300), "}".repeat(300));
+    for (bullet, code) in [(nested, "bad-path"), (format!("- {}", "a/b, ".repeat(100_000)), "bad-value")] {
+        assert_eq!(codes(&read(&[("specs/task.spec.md", &edited("- src/**", &bullet))]).diagnostics), [code]);
+    }
 }

@@ -113,3 +113,18 @@ proptest! {
         prop_assert_ne!(read(&written(&changed, &[&gap], "", "\n")).hash(), read(&written(&sentences, &[&gap], "", "\n")).hash());
     }
 }
+
+#[test]
+fn a_record_of_a_newer_format_or_hash_is_refused_by_its_version() {
+    let requirement = super::read(super::WEIGHT);
+    let subject = Subject::Requirement(requirement.id.clone());
+    let text = Records::default().append(&subject, [super::entry(Action::Accepted, &requirement)]);
+    for (from, to, words) in [
+        ("\nversion = 1", "\nnew = 1\nversion = 2", "format version 2"),
+        ("hash_version = 1", "hash_version = 2", "hash of version 2"),
+        ("hash_version = 1", "hash_version = 1\nreplaced_by = '../a'", "not a requirement's id"),
+    ] {
+        let records = Records::read(vec![Source::new(subject.path(), text.replace(from, to))]);
+        assert!(records.by_subject.is_empty() && records.diagnostics[0].message.contains(words), "{to}");
+    }
+}

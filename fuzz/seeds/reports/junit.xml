@@ -1,0 +1,1 @@
+<testsuites name="nextest-run"><testsuite><testcase classname="a.b" name="c::case_1[é]" file="a/b.py"><failure message="no">a/b.py:3: no</failure></testcase><testcase classname="a.test.ts" name="a > b"><skipped/></testcase></testsuite></testsuites>
