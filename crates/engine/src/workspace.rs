@@ -36,6 +36,8 @@ pub struct Workspace {
     repository: OnceCell<Option<Repository>>,
     /// Once this is set, a run begins no further call.
     pub interrupt: Arc<AtomicBool>,
+    /// Is given a line now and then, while something takes long.
+    pub progress: fn(&str),
 }
 
 impl Workspace {
@@ -68,12 +70,13 @@ impl Workspace {
             store: OnceCell::new(),
             repository: OnceCell::new(),
             interrupt: Arc::default(),
+            progress: |_| {},
         }
     }
 
     /// Another checkout of this workspace, under this one's configuration.
     pub(crate) fn visiting(&self, root: &Path) -> Workspace {
-        Workspace { home: self.home.clone(), ..Workspace::new(root, self.config.clone()) }
+        Workspace { home: self.home.clone(), progress: self.progress, ..Workspace::new(root, self.config.clone()) }
     }
 
     /// Reads a file by its path from the root.

@@ -57,6 +57,7 @@ pub enum CheckKind {
     Pin,
     Harness,
     Regressions,
+    AllTests,
     /// That a test which an agent wrote fails on the code as it was.
     NewTest,
     /// Tests that are bound to nothing, and that an agent removed or rewrote.
@@ -181,7 +182,7 @@ impl Conclusion {
     pub fn of<'c>(checks: impl IntoIterator<Item = &'c Check>) -> Conclusion {
         let of_check = |check: &Check| match (check.outcome, check.kind) {
             (Verdict::Waiting, _) => Conclusion::Waiting,
-            (Verdict::Unavailable, CheckKind::Provider | CheckKind::Scenario | CheckKind::Regressions) => {
+            (Verdict::Unavailable, CheckKind::Provider | CheckKind::Scenario | CheckKind::Regressions | CheckKind::AllTests) => {
                 Conclusion::Unavailable
             }
             _ => Conclusion::Failed,

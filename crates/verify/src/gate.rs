@@ -55,6 +55,9 @@ pub enum Gate {
         runner: String,
         base: Hash,
     },
+    AllTests {
+        runner: String,
+    },
 }
 
 pub fn vocabulary() -> Vocabulary {
@@ -76,7 +79,7 @@ impl Gate {
     pub fn runners(&self) -> &[String] {
         match self {
             Gate::Test { runners, .. } => runners,
-            Gate::Regressions { runner, .. } => std::slice::from_ref(runner),
+            Gate::Regressions { runner, .. } | Gate::AllTests { runner } => std::slice::from_ref(runner),
             _ => &[],
         }
     }

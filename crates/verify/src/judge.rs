@@ -68,11 +68,12 @@ impl Judge<'_> {
         });
         let skips = self.scope.policy.skip.iter().filter(|(name, _)| *name != CODE_GRAPH);
         let skips = skips.map(|(name, reason)| Check::skipped(CheckKind::Provider, name, reason));
-        ran.chain(skips).chain(self.scope.branch_gates().iter().map(|gate| self.of_branch(gate))).collect()
+        ran.chain(skips).chain(self.scope.shared_gates().map(|gate| self.shared_check(&gate))).collect()
     }
 
-    fn of_branch(&self, gate: &Gate) -> Check {
+    fn shared_check(&self, gate: &Gate) -> Check {
         match gate {
+            Gate::AllTests { runner } => self.gate(CheckKind::AllTests, &format!("all tests of {runner}"), gate),
             Gate::Regressions { runner, .. } => {
                 self.gate(CheckKind::Regressions, &format!("all tests of {runner}"), gate)
             }

@@ -8,7 +8,7 @@ use intentc_code::{Bodies, Change, Changed};
 use intentc_spec::contract::{Contract, Selector};
 
 use crate::old_tests::{is_in_test_folder, module_is_test_code};
-use crate::providers::{Evidence, Outcome, Providers, Site};
+use crate::providers::{Asked, Evidence, Outcome, Providers, Site};
 use crate::tree::{Files, Repository, differences};
 use crate::{Check, CheckKind, Scope, Verdict, run_test};
 
@@ -102,8 +102,8 @@ impl Trial<'_> {
             for provider in &providers.0 {
                 let is_own =
                     |selector: &&Selector| self.scope.runners_for(selector).iter().any(|id| id == provider.id());
-                provider
-                    .plan(Some(&pending.iter().filter(is_own).cloned().collect::<Vec<_>>()), &binder.graph.packages);
+                let tests: Vec<_> = pending.iter().filter(is_own).cloned().collect();
+                provider.plan(&Asked { tests: &tests, all: false, packages: &binder.graph.packages });
             }
             pending.retain(|selector| {
                 let evidence = run_test(&providers, binder, &self.scope.runners_for(selector), selector);

@@ -7,9 +7,9 @@ use intentc_code::link::Binder;
 use intentc_code::{Change, Graph, Kind, Node};
 use intentc_spec::contract::Contract;
 
-use crate::providers::{Finding, Outcome, Providers};
+use crate::providers::{Asked, Finding, Outcome, Providers};
 use crate::tree::differences;
-use crate::{Check, CheckKind, Gate, Trial, Verdict, is_guarded, regressions, run_test};
+use crate::{Check, CheckKind, Trial, Verdict, is_guarded, regressions, run_test};
 
 const TEST_FOLDERS: [&str; 8] =
     ["test", "tests", "__tests__", "testdata", "fixtures", "snapshots", "__snapshots__", "golden"];
@@ -100,10 +100,9 @@ impl Trial<'_> {
             old.keys().map(|path| (path.clone(), std::fs::read(self.site.root.join(path)).ok())).collect();
         self.lay(&old)?;
         let (providers, earlier) = (Providers::at(self.site, self.scope.policy), Binder::new(before));
-        providers.0.iter().for_each(|provider| provider.plan(None, &before.packages));
+        providers.0.iter().for_each(|provider| provider.plan(&Asked { tests: &[], all: true, packages: &before.packages }));
         let mut results = Vec::new();
-        for gate in self.scope.branch_gates() {
-            let Gate::Regressions { runner, .. } = gate else { continue };
+        for runner in self.scope.runners() {
             let at_base = || regressions::verdicts_at(self.repository, start, self.site, self.scope.policy, &runner);
             // A runner that gave no result at the start either has no old tests.
             let result = regressions::judge(&providers, &runner, at_base);

@@ -23,6 +23,8 @@ pub struct Policy {
     pub optional: BTreeSet<String>,
     /// Providers that are not run, each with the reason.
     pub skip: BTreeMap<String, String>,
+    /// Whether every test must pass, bound or not.
+    pub all_tests: bool,
     /// Paths that may change under any contract.
     pub free: BTreeSet<String>,
     /// Paths that may change under none.
@@ -68,6 +70,7 @@ impl Default for Policy {
             required: [CARGO_TEST, CARGO_CLIPPY].map(str::to_owned).into(),
             optional: BTreeSet::new(),
             skip: BTreeMap::new(),
+            all_tests: false,
             free: ["**/Cargo.lock".to_owned()].into(),
             forbidden: BTreeSet::new(),
             timeout: 1800,

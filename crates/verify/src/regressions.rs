@@ -1,4 +1,4 @@
-//! Every test, bound or not: none may fail that did not fail at the base.
+//! Every test, bound or not: none may fail, or none that did not fail at the base.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,25 @@ type Verdicts = BTreeMap<String, Evidence>;
 
 fn has_failed(evidence: &Evidence) -> bool {
     matches!(evidence.outcome, Outcome::Fail | Outcome::Error)
+}
+
+fn finding((name, evidence): (&String, &Evidence)) -> Finding {
+    let first = evidence.findings.first().cloned();
+    let first = first.unwrap_or_else(|| Finding { message: evidence.summary.clone(), ..Finding::default() });
+    Finding { message: format!("`{name}`: {}", first.message), ..first }
+}
+
+pub(crate) fn judge_all(providers: &Providers, runner: &str) -> Result<Evidence, Stopped> {
+    let verdicts = providers.get(runner)?.every_test()?;
+    let failed: Vec<_> = verdicts.iter().filter(|(_, evidence)| has_failed(evidence)).collect();
+    let passed = verdicts.values().filter(|evidence| evidence.outcome == Outcome::Pass).count();
+    Ok(match (failed.len(), passed, verdicts.len() - passed) {
+        (0, 0, _) => Evidence::new(Outcome::Error, "no test ran"),
+        (0, _, 0) => Evidence::new(Outcome::Pass, format!("{} passed", counted(passed, "test"))),
+        (0, _, skipped) => Evidence::new(Outcome::Pass, format!("{} passed, {skipped} skipped", counted(passed, "test"))),
+        _ => Evidence::new(Outcome::Fail, format!("{} failed", quoted_list(failed.iter().map(|(name, _)| name))))
+            .with_findings(failed.into_iter().map(finding).collect()),
+    })
 }
 
 pub(crate) fn judge(
@@ -37,10 +56,6 @@ pub(crate) fn judge(
     let summary = match earlier {
         Ok(_) => format!("{names} failed, and did not at the base"),
         Err(stopped) => format!("{names} failed, and the base could not be tested: {}", stopped.summary),
-    };
-    let finding = |(name, evidence): (&String, &Evidence)| {
-        let first = evidence.findings.first().cloned().unwrap_or_default();
-        Finding { message: format!("`{name}`: {}", first.message), ..first }
     };
     Ok(Evidence::new(Outcome::Fail, summary).with_findings(failed.into_iter().map(finding).collect()))
 }

@@ -1,7 +1,8 @@
 //! The backend of the built-in vocabulary: it runs a gate and gives its evidence.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
 
 use intentc_base::{Diagnostic, decode};
 use intentc_code::{Bodies, Kind};
@@ -11,12 +12,14 @@ use intentc_spec::contract::{Banned, Contract, Selector, Symbol};
 use intentc_spec::governance::Base;
 use serde_json::{Value, json};
 
-use crate::providers::{Evidence, Finding, Outcome, Providers, Site, Task};
+use crate::providers::{Asked, Evidence, Finding, Outcome, Providers, Site, Task};
 use crate::tree::{Files, Repository};
 use crate::{Gate, Scope, Survey, SymbolBounds, is_guarded, regressions, run_test};
 
 /// How many places a banned fragment is reported at.
 const MAX_FINDINGS: usize = 100;
+const FIRST_NOTICE: Duration = Duration::from_secs(10);
+const BETWEEN_NOTICES: Duration = Duration::from_secs(60);
 
 pub struct GateRunner<'a> {
     pub site: &'a Site,
@@ -28,14 +31,43 @@ pub struct GateRunner<'a> {
     pub sources: HashSet<String>,
     pub survey: &'a Survey<'a>,
     pub bodies: Mutex<Bodies<'a>>,
+    /// Is told of each tool that takes long.
+    pub progress: fn(&str),
 }
 
 impl Backend for GateRunner<'_> {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
         let gate = Gate::of_call(call.op, call.args)
             .ok_or_else(|| Failure::refused(format!("`{}` is not a gate", call.op)))?;
-        Ok(json!(match gate {
+        let tool = match &gate {
+            Gate::Provider { provider } | Gate::Advisory { provider } => provider.clone(),
+            Gate::AllTests { runner } | Gate::Regressions { runner, .. } => format!("all tests of {runner}"),
+            _ => return Ok(json!(self.evidence(gate))),
+        };
+        Ok(json!(with_progress(&tool, self.progress, || self.evidence(gate))))
+    }
+}
+
+fn with_progress<T>(what: &str, tell: fn(&str), work: impl FnOnce() -> T) -> T {
+    let ((working, done), start) = (mpsc::channel::<()>(), Instant::now());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut pause = FIRST_NOTICE;
+            while done.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) {
+                tell(&format!("Waiting for {what} ({} s so far)", start.elapsed().as_secs()));
+                pause = BETWEEN_NOTICES;
+            }
+        });
+        let _working = working;
+        work()
+    })
+}
+
+impl GateRunner<'_> {
+    fn evidence(&self, gate: Gate) -> Evidence {
+        match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => self.providers.run(&provider, &Task::Whole),
+            Gate::AllTests { runner } => regressions::judge_all(self.providers, &runner).unwrap_or_else(|stopped| *stopped),
             Gate::Test { runners, test, package } => self.test(&runners, &Selector { test, package }),
             Gate::Symbol { contract, provider, symbol } => {
                 self.symbol(&contract, &Symbol { provider, path: symbol, span: Default::default() })
@@ -43,11 +75,9 @@ impl Backend for GateRunner<'_> {
             Gate::Boundaries { contract, .. } => self.boundaries(&contract),
             Gate::BannedText { fragment, rule } => self.search(&Banned { fragment, rule }),
             branch => self.of_branch(&branch).unwrap_or_else(|fault| Evidence::new(Outcome::Error, &fault.message)),
-        }))
+        }
     }
-}
 
-impl GateRunner<'_> {
     /// Tells each runner which tests the `gates` will ask it for.
     pub fn announce(&self, gates: &[Gate]) {
         for provider in &self.providers.0 {
@@ -56,7 +86,9 @@ impl GateRunner<'_> {
                 Gate::Test { test, package, .. } => Some(Selector { test: test.clone(), package: package.clone() }),
                 _ => None,
             };
-            provider.plan(own.map(selector).collect::<Option<Vec<_>>>().as_deref(), &self.survey.binder.graph.packages);
+            let asked: Vec<Option<Selector>> = own.map(selector).collect();
+            let (all, tests) = (asked.contains(&None), Vec::from_iter(asked.into_iter().flatten()));
+            provider.plan(&Asked { tests: &tests, all, packages: &self.survey.binder.graph.packages });
         }
     }
 

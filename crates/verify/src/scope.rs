@@ -139,7 +139,7 @@ impl<'a> Scope<'a> {
         let runners: HashSet<String> = left.flat_map(|gate| gate.runners().to_vec()).collect();
         let is_kept = |name: &String| runners.contains(name) || self.adapters.get(name).is_some_and(|one| one.fast);
         spared.extend(self.provider_gates().filter(|(name, _)| !is_kept(name)).map(|(_, gate)| gate));
-        spared.extend(self.branch_gates().into_iter().filter(|gate| matches!(gate, Gate::Regressions { .. })));
+        spared.extend(self.suite_gates());
         spared
     }
 
@@ -171,21 +171,42 @@ impl<'a> Scope<'a> {
             .chain(optional)
     }
 
-    /// What a change from a named base must pass, whichever contracts it claims.
-    pub(crate) fn branch_gates(&self) -> Vec<Gate> {
-        let Some(base) = self.base.as_ref().map(|base| Hash::of("base", 1, base)) else { return Vec::new() };
+    pub(crate) fn runners(&self) -> impl Iterator<Item = String> {
+        self.required().into_iter().filter(|name| self.is_runner(name))
+    }
+
+    fn base_hash(&self) -> Option<Hash> {
+        self.base.as_ref().map(|base| Hash::of("base", 1, base))
+    }
+
+    /// Those that run every test. Where all must pass, it does not matter which failed at the base.
+    fn suite_gates(&self) -> impl Iterator<Item = Gate> {
+        self.runners().filter_map(|runner| match self.policy.all_tests {
+            true => Some(Gate::AllTests { runner }),
+            false => Some(Gate::Regressions { runner, base: self.base_hash()? }),
+        })
+    }
+
+    /// What the tree and a change from a named base must pass, whichever contracts are claimed.
+    pub(crate) fn shared_gates(&self) -> impl Iterator<Item = Gate> {
+        self.suite_gates().chain(self.branch_gates())
+    }
+
+    fn branch_gates(&self) -> Vec<Gate> {
+        let Some(base) = self.base_hash() else { return Vec::new() };
         let is_judged = |contract: &Contract| self.contracts.iter().any(|judged| judged.id == contract.id);
         let bound: Vec<_> =
             self.in_force().map(|one| (one.hash, is_judged(one), self.record(one).and_then(Record::pins))).collect();
         let forbidden =
             (self.contracts.is_empty() && !self.policy.forbidden.is_empty()).then_some(Gate::Forbidden { base });
-        let runners = self.required().into_iter().filter(|name| self.is_runner(name));
-        let regressions = runners.map(|runner| Gate::Regressions { runner, base });
-        regressions.chain([Gate::Harness { bound: Hash::of("harness", 1, &(base, bound)) }]).chain(forbidden).collect()
+        [Gate::Harness { bound: Hash::of("harness", 1, &(base, bound)) }].into_iter().chain(forbidden).collect()
     }
 
     /// Everything that has to run. With no contract to judge and no base, that is nothing.
     pub fn gates(&self) -> Vec<Gate> {
+        if self.contracts.is_empty() && self.base.is_none() {
+            return Vec::new();
+        }
         let of_contract = |contract: &&Contract| {
             let banned = self.banned_gates(contract).map(|(_, gate)| gate);
             banned
@@ -194,9 +215,8 @@ impl<'a> Scope<'a> {
                 .chain(contract.selectors().map(|selector| self.test_gate(selector)))
                 .collect::<Vec<_>>()
         };
-        let providers =
-            self.provider_gates().map(|(_, gate)| gate).filter(|_| !self.contracts.is_empty() || self.base.is_some());
-        providers.chain(self.contracts.iter().flat_map(of_contract)).chain(self.branch_gates()).collect()
+        let providers = self.provider_gates().map(|(_, gate)| gate);
+        providers.chain(self.contracts.iter().flat_map(of_contract)).chain(self.shared_gates()).collect()
     }
 }
 

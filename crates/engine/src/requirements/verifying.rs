@@ -164,6 +164,7 @@ impl Workspace {
             sources: self.tracked_documents(),
             survey: &survey,
             bodies,
+            progress: self.progress,
         };
         runner.announce(&gates);
         let submission = self.submit(Origin::Verification, lower(gates).to_string(), &given, Lookups::Skip)?;

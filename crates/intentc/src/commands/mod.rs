@@ -165,6 +165,7 @@ fn here() -> Result<PathBuf> {
 fn workspace() -> Result<Workspace> {
     let mut workspace = Workspace::find(&here()?)?;
     workspace.interrupt = crate::interrupts::ASKED_TO_STOP.clone();
+    workspace.progress = |line| crate::terminal::tell([line.to_owned()]);
     workspace.set_remote(temporal::remote(None));
     Ok(workspace)
 }

@@ -2,7 +2,9 @@
 
 mod actions;
 mod adapters;
+mod all_tests;
 mod approvals;
+mod architecture;
 mod branches;
 mod cases;
 mod code;

@@ -52,8 +52,8 @@ pub trait Provider: Send + Sync {
     /// [`Provider::run`] to report.
     fn settle(&self) {}
 
-    /// Tells a runner, before it runs, the only `tests` that it will be asked for, if it need not run them all.
-    fn plan(&self, _tests: Option<&[Selector]>, _packages: &[Package]) {}
+    /// Tells a runner, before it runs, so that it runs no test needlessly or twice.
+    fn plan(&self, _asked: &Asked) {}
 
     /// May be called from many threads at once.
     fn run(&self, task: &Task) -> Evidence;
@@ -62,6 +62,14 @@ pub trait Provider: Send + Sync {
     fn every_test(&self) -> Result<BTreeMap<String, Evidence>, Stopped> {
         Ok(BTreeMap::new())
     }
+}
+
+/// What a runner will be asked for.
+pub struct Asked<'a> {
+    pub tests: &'a [Selector],
+    /// Whether it will be asked for [`Provider::every_test`] as well.
+    pub all: bool,
+    pub packages: &'a [Package],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use super::cases::Cases;
 use super::invocation::{Invocation, Ran};
 use super::output::counted;
 use super::reports::{self, Case, Remark};
-use super::{Adapter, Evidence, Format, Outcome, Provider, Role, Site, Stopped, Task, error};
+use super::{Adapter, Asked, Evidence, Format, Outcome, Provider, Role, Site, Stopped, Task, error};
 
 pub(super) struct Tool {
     id: String,
@@ -195,14 +195,14 @@ impl Provider for Tool {
         self.cargo().into_iter().flatten().for_each(Cargo::settle);
     }
 
-    fn plan(&self, tests: Option<&[Selector]>, packages: &[Package]) {
+    fn plan(&self, asked: &Asked) {
         let folder = self.site.root.join(self.adapter.prefix());
         let file_of = |selector: &Selector| {
             let readings = [&folder, &self.site.root].map(|start| Some(start.join(selector.file()?)));
             readings.into_iter().flatten().find(|file| file.is_file() && file.starts_with(&folder))
         };
-        drop(self.packages.set(packages.to_vec()));
-        if let Some(files) = tests.and_then(|tests| tests.iter().map(file_of).collect()) {
+        drop(self.packages.set(asked.packages.to_vec()));
+        if let Some(files) = asked.tests.iter().map(file_of).collect::<Option<_>>().filter(|_| !asked.all) {
             drop(self.only.set(files));
         }
     }

@@ -37,6 +37,14 @@ pub struct Package {
 }
 
 impl Package {
+    /// `None` if it has no library.
+    pub fn has_doctests(&self) -> Option<bool> {
+        let is_library = |target: &&serde_json::Value| {
+            !["bin", "test", "bench", "example", "custom-build"].iter().any(|kind| target["kind"][0] == *kind)
+        };
+        Some(self.other.get("targets")?.as_array()?.iter().find(is_library)?["doctest"] == true)
+    }
+
     pub fn folder(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }

@@ -117,7 +117,7 @@ impl Cargo {
         self.metadata.get_or_init(read).as_ref().map_err(Stopped::clone)
     }
 
-    fn run(&self, args: &[&str]) -> Result<Finished, Stopped> {
+    pub fn run(&self, args: &[&str]) -> Result<Finished, Stopped> {
         let finished = self.program("cargo".as_ref(), args).run();
         let finished = finished.map_err(|cause| Evidence::new(Outcome::Unavailable, cause.to_string()))?;
         match finished.ending {

@@ -4,6 +4,7 @@ mod launch;
 mod report;
 mod select;
 mod suite;
+mod whole;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError, RwLock};
@@ -13,11 +14,8 @@ use intentc_spec::contract::Selector;
 
 use super::cargo::Cargo;
 use super::output::counted;
-use super::{Evidence, NOT_CARGO, Outcome, Provider, Role, Stopped, Task, error};
+use super::{Asked, Evidence, NOT_CARGO, Outcome, Provider, Role, Stopped, Task, error};
 use suite::{Binary, Suite};
-
-/// How many failures of a whole program are run again alone, for their assertions.
-const FAILURES_EXPLAINED: usize = 10;
 
 pub(super) struct CargoTest {
     id: String,
@@ -26,12 +24,16 @@ pub(super) struct CargoTest {
     cores: Cores,
     /// Keeps a test from running beside itself, alone and in its whole program.
     turn: RwLock<()>,
+    bound: OnceLock<Vec<Selector>>,
+    /// The verdict on each test that has run alone, by its description. None runs twice.
+    alone: Mutex<BTreeMap<String, Arc<OnceLock<Evidence>>>>,
 }
 
 impl CargoTest {
     pub fn new(id: &str, cargo: Result<Arc<Cargo>, String>) -> CargoTest {
         let cores = Cores { free: Mutex::new(cores()), freed: Condvar::new() };
-        CargoTest { id: id.to_owned(), cargo, suite: OnceLock::new(), cores, turn: RwLock::default() }
+        let (suite, turn, bound, alone) = Default::default();
+        CargoTest { id: id.to_owned(), cargo, suite, cores, turn, bound, alone }
     }
 
     fn built(&self) -> Result<(&Cargo, &Suite), Stopped> {
@@ -53,19 +55,23 @@ impl CargoTest {
 
     /// The evidence of the first case that does not pass, or else of the last.
     fn test(&self, cargo: &Cargo, suite: &Suite, selector: &Selector) -> Result<Evidence, Stopped> {
-        let (cases, _core) = (select::resolve(suite, selector)?, self.cores.take());
-        let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
         let mut evidence = Evidence::new(Outcome::Error, "no case ran");
-        for (binary, name) in cases {
-            evidence = Evidence {
-                test: Some(binary.describe(name)),
-                ..run(cargo, binary, name).unwrap_or_else(|stopped| *stopped)
-            };
+        for (binary, name) in select::resolve(suite, selector)? {
+            evidence = Evidence { test: Some(binary.describe(name)), ..self.alone(cargo, binary, name) };
             if evidence.outcome != Outcome::Pass {
                 break;
             }
         }
         Ok(evidence)
+    }
+
+    fn alone(&self, cargo: &Cargo, binary: &Binary, name: &str) -> Evidence {
+        let kept = self.alone.lock().unwrap_or_else(PoisonError::into_inner).entry(binary.describe(name)).or_default().clone();
+        let verdict = kept.get_or_init(|| {
+            let (_core, _shared) = (self.cores.take(), self.turn.read().unwrap_or_else(PoisonError::into_inner));
+            run(cargo, binary, name).unwrap_or_else(|stopped| *stopped)
+        });
+        verdict.clone()
     }
 }
 
@@ -87,24 +93,6 @@ fn launch(cargo: &Cargo, binary: &Binary, filter: &[&str]) -> Result<(Finished, 
     Ok((finished, std::fs::read_to_string(log.path()).unwrap_or_default()))
 }
 
-fn run_whole(cargo: &Cargo, binary: &Binary) -> Result<Vec<(String, Evidence)>, Stopped> {
-    let (log, mut explained) = (launch(cargo, binary, &[])?.1, 0..FAILURES_EXPLAINED);
-    let results: BTreeMap<&str, &str> = log.lines().filter_map(|line| Some((line.rsplit(' ').next()?, line))).collect();
-    let verdict = |name: &String| {
-        let (outcome, what) = match results.get(name.as_str()) {
-            Some(line) if line.starts_with("ok ") => (Outcome::Pass, "passed"),
-            Some(line) if line.starts_with("ignored") => (Outcome::Skip, "is ignored"),
-            Some(_) => (Outcome::Fail, "failed"),
-            None => (Outcome::Error, "gave no result"),
-        };
-        let is_explained = matches!(outcome, Outcome::Fail | Outcome::Error) && explained.next().is_some();
-        let alone = is_explained.then(|| run(cargo, binary, name).ok()).flatten();
-        let findings = alone.map(|alone| alone.findings).unwrap_or_default();
-        (binary.describe(name), Evidence::new(outcome, format!("`{name}` {what}")).with_findings(findings))
-    };
-    Ok(binary.tests.iter().map(verdict).collect())
-}
-
 impl Provider for CargoTest {
     fn id(&self) -> &str {
         &self.id
@@ -122,16 +110,28 @@ impl Provider for CargoTest {
         self.cargo.iter().for_each(|cargo| cargo.settle());
     }
 
+    fn plan(&self, asked: &Asked) {
+        drop(self.bound.set(asked.tests.to_vec()));
+    }
+
     fn run(&self, task: &Task) -> Evidence {
         self.attempt(task).unwrap_or_else(|stopped| *stopped)
     }
 
     fn every_test(&self) -> Result<BTreeMap<String, Evidence>, Stopped> {
         let (cargo, suite) = self.built()?;
+        let selectors = self.bound.get().into_iter().flatten();
+        let bound: Vec<_> = selectors.flat_map(|selector| select::resolve(suite, selector).unwrap_or_default()).collect();
+        let mut verdicts: BTreeMap<_, _> =
+            bound.iter().map(|(binary, name)| (binary.describe(name), self.alone(cargo, binary, name))).collect();
         let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-        let binaries = suite.binaries.iter().filter(|binary| !binary.tests.is_empty());
-        let results: Result<Vec<_>, _> = binaries.map(|binary| run_whole(cargo, binary)).collect();
-        Ok(results?.into_iter().flatten().collect())
+        for binary in &suite.binaries {
+            let judged = binary.tests.iter().filter(|name| verdicts.contains_key(&binary.describe(name)));
+            let rest = whole::run_program(cargo, binary, judged.map(String::as_str).collect())?;
+            verdicts.extend(rest);
+        }
+        verdicts.extend(whole::run_doctests(cargo)?);
+        Ok(verdicts)
     }
 }
 

@@ -39,9 +39,11 @@ pub fn judge(cargo: &Cargo, name: &str, finished: &Finished, log: &str) -> Evide
 }
 
 /// The panics in a failed test's captured output and libtest's note on them or, if there are none, its end.
-fn failure(cargo: &Cargo, name: &str, stdout: &str) -> Vec<Finding> {
+pub fn failure(cargo: &Cargo, name: &str, stdout: &str) -> Vec<Finding> {
     let captured = stdout.split_once(&format!("---- {name} stdout ----\n")).map_or("", |(_, rest)| rest);
     let captured = captured.rsplit_once("\nfailures:\n").map_or(captured, |(captured, _)| captured);
+    // In a whole program's output, the next failure's follows.
+    let captured = captured.split_once("\n\n---- ").map_or(captured, |(own, _)| own);
     let mut findings = Vec::new();
     let mut lines = captured.lines().peekable();
     while let Some(line) = lines.next() {

@@ -19,7 +19,7 @@ pub struct Binary {
     pub package: String,
     pub target: String,
     kind: &'static str,
-    /// Without libtest's harness a program may do anything when asked for its list, so it is never run.
+    /// Without libtest's harness a program may do anything when asked for its list, so it is never asked.
     pub has_harness: bool,
     pub tests: Vec<String>,
     pub benchmarks: Vec<String>,
@@ -89,7 +89,7 @@ impl Binary {
         Ok(())
     }
 
-    fn place(&self) -> String {
+    pub fn place(&self) -> String {
         format!("package {}, {} {}", self.package, self.kind, self.target)
     }
 
