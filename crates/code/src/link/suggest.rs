@@ -89,15 +89,27 @@ impl<'g> Suggester<'g> {
         self.files.add(file, whole);
     }
 
-    /// `bound` are the tests that the requirement's contracts name.
-    pub fn symbols(&mut self, requirement: &Requirement, bound: &[Node], count: usize) -> Vec<Suggestion> {
-        let graph = self.graph;
+    fn query(&mut self, requirement: &Requirement) -> Vec<Term> {
         let mut query = self.lexicon.terms(&requirement.title).repeat(NAME_WEIGHT);
         let clauses = requirement.clauses.iter().map(|clause| clause.text.clone());
         for text in clauses.chain(requirement.scenarios.iter().map(scenario_text)).chain([requirement.problem.clone()])
         {
             query.extend(self.lexicon.terms(&text));
         }
+        query
+    }
+
+    /// Whether the requirement has a word of the symbol's path. Its package's name, which all in it share, is none.
+    pub fn speaks_of(&mut self, requirement: &Requirement, symbol: Node) -> bool {
+        let package = self.lexicon.terms(self.graph.package_of(symbol).map_or("", |package| &package.name));
+        let own = [self.lexicon.terms(self.graph[symbol].path()), self.lexicon.terms(&self.graph[symbol].name)];
+        let query = self.query(requirement);
+        own[0].iter().filter(|term| !package.contains(term)).chain(&own[1]).any(|term| query.contains(term))
+    }
+
+    /// `bound` are the tests that the requirement's contracts name.
+    pub fn symbols(&mut self, requirement: &Requirement, bound: &[Node], count: usize) -> Vec<Suggestion> {
+        let (graph, query) = (self.graph, self.query(requirement));
         let (by_text, by_file) = (self.symbols.scores(&query), self.files.scores(&query));
         let witnesses = match bound {
             [] => {
@@ -167,13 +179,14 @@ impl<'g> Suggester<'g> {
         found
     }
 
-    /// The tests whose names have at least half of the words of the scenario's, the best first.
+    /// The tests whose names have at least half of the words of the scenario's, and two if it has two. Best first.
     pub fn tests(&mut self, scenario: &Scenario, count: usize) -> Vec<Node> {
         let name = self.lexicon.terms(&scenario.name);
         let query = [name.repeat(NAME_WEIGHT), self.lexicon.terms(&scenario_text(scenario))].concat();
         let mut is_alike = |test: &Node| {
             let own = self.lexicon.terms(&self.graph[*test].name);
-            2 * name.iter().filter(|term| own.contains(term)).count() >= name.len().max(1)
+            let shared = name.iter().filter(|term| own.contains(term)).count();
+            shared >= name.len().div_ceil(2).max(name.len().clamp(1, 2))
         };
         best(&self.tests.scores(&query), LEADS)
             .into_iter()

@@ -34,7 +34,10 @@ impl<'g> Grounder<'g> {
             span: Default::default(),
         };
         // A crate's root is in every change, and a module says less than what is in it.
-        let is_telling = |node: &&Node| graph[**node].kind != Kind::Module;
+        let is_tested = |node: Node| graph.arriving(node).iter().any(|edge| likeliest.contains(&edge.from));
+        let is_telling = |node: &&Node| {
+            graph[**node].kind != Kind::Module && (is_tested(**node) || self.suggester.speaks_of(requirement, **node))
+        };
         let symbols = strong.iter().filter(is_telling).map(declared).filter(|symbol| self.binder.bind(symbol).is_ok());
         let placed: Vec<Node> = strong.iter().chain(&likeliest).copied().collect();
         Grounding {

@@ -119,21 +119,23 @@ impl Typer<'_> {
             return format!("`required({expr})` stops the run if it is null");
         }
         let resolver = vocabulary.resolver_of(wanted);
-        if let (Type::Named(name), None) = (wanted, &resolver)
-            && vocabulary.types().get(name).is_some_and(|definition| vocabulary.assignable(found, &definition.ty))
-        {
-            return format!("write `{name}({expr})`");
-        }
         let fitting = |name: &str| {
             let path = vocabulary.paths(self.names.get(name)?.as_ref()?, wanted).into_iter().next()?;
             Some(path.iter().fold(Expr::name(name), |base, field| base.field(field)))
         };
+        // Another field of the same result is likelier to be right than this one under another type.
+        let nearby = expr.free_names().into_iter().find_map(fitting);
+        if let (Type::Named(name), None, None) = (wanted, &resolver, &nearby)
+            && vocabulary.types().get(name).is_some_and(|definition| vocabulary.assignable(found, &definition.ty))
+        {
+            return format!("write `{name}({expr})`");
+        }
         let is_domain = matches!(vocabulary.unalias(wanted), Type::Named(_));
         // Searching every label for every fault would be quadratic in a long intent.
         let mut others: Vec<&str> =
             self.names.keys().map(String::as_str).filter(|_| is_domain && self.names.len() < 100).collect();
         others.sort_unstable();
-        match (expr.free_names().into_iter().chain(others).find_map(fitting), resolver, wanted) {
+        match (nearby.or_else(|| others.into_iter().find_map(fitting)), resolver, wanted) {
             (Some(reference), ..) => format!("`{reference}` is {}", wanted.with_article()),
             (None, Some(resolver), _) => {
                 format!("add a step `{}({}=…)` and use its label", resolver.operation, resolver.param)

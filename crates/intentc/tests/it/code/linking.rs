@@ -103,3 +103,14 @@ fn suggestions_lead_to_a_draft_that_a_person_completes() {
     station.json(0, &["contract", "accept", file]);
     assert_names(&station.json(1, &["verify", file]), "placeholder");
 }
+
+#[test]
+fn a_draft_declares_no_symbol_for_its_packages_name_alone() {
+    let parcel = Parcel::new();
+    parcel.write(CODE, "pub fn add(left: u64) -> u64 { left }\n");
+    parcel.json(0, &["contract", "withdraw", CONTRACT]);
+    parcel.remove(CONTRACT);
+    let drafted = parcel.json(0, &["contract", "draft", "REQ-WEIGHT"]);
+    let text = parcel.read(string(&drafted["contracts"][0]["file"]));
+    assert!(text.contains("src/**") && !text.contains("parcel::add"), "{text}");
+}
