@@ -165,7 +165,7 @@ fn yaml(text: &str) -> Result<Value, Diagnostic> {
             return Err(too_deep());
         }
         if let Some(anchor) = anchor {
-            spare = spare.checked_sub(node.size).ok_or_else(|| fault("the anchors hold too much", span))?;
+            spare = spare.checked_sub(node.size).ok_or_else(|| fault("the anchors expand too far", span))?;
             anchors.insert(anchor, node.clone());
         }
         match open.last_mut() {

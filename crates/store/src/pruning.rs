@@ -81,11 +81,14 @@ impl Store {
 
     /// `None` if any of them, or of their runs, must stay.
     fn unneeded(&self, submissions: BTreeSet<Hash>, keep: &Keep) -> Stored<Option<Lineage>> {
-        // `run HASH` finds an approved plan through its latest submission.
+        // `run HASH` finds an approved plan through its latest submission. `CASE` keeps the others from each going
+        // through all of that plan's approvals.
         let is_needed = format!(
-            "SELECT 1 FROM submissions AS own WHERE hash = ?1 AND (at >= ?2 OR (
-                EXISTS (SELECT 1 FROM approvals WHERE proposal = own.proposal AND {UNUSED} AND coalesce(expires > ?3, true))
-                AND number = (SELECT max(number) FROM submissions WHERE proposal = own.proposal)))"
+            "SELECT 1 FROM submissions AS own WHERE hash = ?1 AND CASE
+                WHEN at >= ?2 THEN true
+                WHEN number = (SELECT max(number) FROM submissions WHERE proposal = own.proposal) THEN EXISTS (
+                    SELECT 1 FROM approvals WHERE proposal = own.proposal AND {UNUSED} AND coalesce(expires > ?3, true))
+            END"
         );
         let read = |row: &Row| Ok((RunId(row.get(0)?), parsed::<RunStatus>(row, "status")?, row.get::<_, bool>(2)?));
         let (basis, mut runs) = (keep.basis.map(|basis| basis.to_string()), Vec::new());

@@ -8,7 +8,7 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::{Limits, Timeout, bounded};
+use crate::limits::{Limits, Timeout, brief};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -149,7 +149,7 @@ impl Backend for Caller {
         let is_out = |slot: &Slot| slot.is_taken && slot.outcome.is_none();
         slots = desk.wait_while(slots, patience, |slots| slots.holds(&id, is_out));
         match slots.place(&id).map(|place| slots.open.remove(place)) {
-            Some(Slot { outcome: Some(outcome), .. }) => bounded(outcome),
+            Some(Slot { outcome: Some(outcome), .. }) => outcome.map_err(brief),
             Some(Slot { is_taken: false, .. }) => Err(Failure::unavailable("the caller did not come for the call")),
             _ => Err(Failure::unknown(format!("the caller {}", self.limits.too_slow()))),
         }

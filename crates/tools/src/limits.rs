@@ -6,12 +6,9 @@ use intentc_base::shorten;
 use intentc_run::Failure;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 
 use crate::secrets::Secrets;
 
-/// A result is stored inside other JSON, which could not be read back if it were more than 127 deep in all.
-const DEEPEST: usize = 64;
 const LONGEST_MESSAGE: usize = 4000;
 const QUOTED_BYTES: usize = 2000;
 
@@ -64,26 +61,9 @@ impl Limits {
     }
 }
 
-/// Every backend's answer goes through here, after its secrets are struck.
-pub(crate) fn bounded(outcome: Result<Value, Failure>) -> Result<Value, Failure> {
-    match outcome {
-        Ok(value) if is_deeper(&value, DEEPEST) => {
-            Err(Failure::unknown(format!("the result is nested more than {DEEPEST} deep")))
-        }
-        outcome => outcome.map_err(brief),
-    }
-}
-
+/// Every backend's failure goes through here, after its secrets are struck.
 pub(crate) fn brief(failure: Failure) -> Failure {
     Failure { message: shorten(&failure.message, LONGEST_MESSAGE).into_owned(), ..failure }
-}
-
-fn is_deeper(value: &Value, levels: usize) -> bool {
-    match value {
-        Value::Array(items) => levels == 0 || items.iter().any(|item| is_deeper(item, levels - 1)),
-        Value::Object(members) => levels == 0 || members.values().any(|member| is_deeper(member, levels - 1)),
-        _ => false,
-    }
 }
 
 /// `message`, and then the end of `output`. Secrets are struck before the cut, which could otherwise halve one.

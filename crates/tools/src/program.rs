@@ -11,7 +11,7 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::{Limits, OutputLimit, Timeout, bounded, quoting};
+use crate::limits::{Limits, OutputLimit, Timeout, brief, quoting};
 use crate::secrets::{Credentials, Secrets};
 use template::Template;
 
@@ -133,7 +133,7 @@ impl Programs {
 
 impl Backend for Programs {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
-        bounded(self.secrets.strike_outcome(self.run(call)))
+        self.secrets.strike_outcome(self.run(call)).map_err(brief)
     }
 
     fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {

@@ -16,7 +16,7 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::{Limits, OutputLimit, Timeout, bounded};
+use crate::limits::{Limits, OutputLimit, Timeout, brief};
 use crate::secrets::{Credentials, Secrets};
 pub use credentials::Credential;
 use exchange::Clients;
@@ -124,7 +124,7 @@ impl Backend for Http {
     fn call(&self, call: &Call) -> Result<Value, Failure> {
         let mut secrets = Secrets::new(&self.supplied);
         let outcome = self.perform(call, &mut secrets);
-        bounded(secrets.strike_outcome(outcome))
+        secrets.strike_outcome(outcome).map_err(brief)
     }
 
     /// A missing credential stops a plan before its first step, and not halfway.

@@ -17,7 +17,7 @@ use intentc_run::{Backend, Call, Failure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::limits::{Limits, OutputLimit, Timeout, bounded, brief};
+use crate::limits::{Limits, OutputLimit, Timeout, brief};
 use crate::secrets::{Credentials, Secrets};
 use session::Session;
 
@@ -126,7 +126,7 @@ impl Backend for Server {
             let tool = unchanged_tool(&session.tools(Duration::MAX)?, call.op, call.operation)?;
             result::value(session.call(tool, call.args)?, &call.operation.returns)
         });
-        bounded(self.secrets.strike_outcome(outcome))
+        self.secrets.strike_outcome(outcome).map_err(brief)
     }
 
     fn confirm(&self, op: &str, operation: &Operation) -> Result<(), Failure> {

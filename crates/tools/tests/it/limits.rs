@@ -3,23 +3,19 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
-use std::time::Duration;
 
 use intentc_base::{Source, from_toml};
 use intentc_ir::Operation;
 use intentc_run::FailureKind::{Refused, Unavailable, Unknown};
 use intentc_run::{Call, Failure};
-use intentc_tools::caller::Desk;
-use intentc_tools::{BackendConfig, Supplies};
+use intentc_tools::BackendConfig;
 use serde_json::{Value, json};
 
 use crate::assert_fails;
 
 const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/flooding_server.py");
 const TOO_LONG: &str = "`output_limit` of 50000 bytes";
-const TOO_DEEP: &str = "nested more than 64 deep";
-const FAR_TOO_DEEP: &str = "recursion limit exceeded";
+const TOO_DEEP: &str = "recursion limit exceeded";
 const LOG: &str = r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"a"}}"#;
 
 struct Listening {
@@ -69,8 +65,7 @@ fn reply(value: &str) -> String {
 /// `send` has an MCP server give one whole message.
 fn check_replies(send: impl Fn(&str) -> Result<Value, Failure>) {
     assert_eq!(send(&reply(&nested(64))).unwrap().to_string(), nested(64));
-    assert_fails(send(&reply(&nested(65))), Unknown, TOO_DEEP);
-    assert_fails(send(&reply(&nested(20_000))), Unknown, FAR_TOO_DEEP);
+    assert_fails(send(&reply(&nested(20_000))), Unknown, TOO_DEEP);
     assert_fails(send(&reply(r#""half of \ud83d""#)), Unknown, "hex escape");
     let error = format!(r#"{{"jsonrpc":"2.0","id":ID,"error":{{"code":1,"message":"{}"}}}}"#, "x".repeat(9000));
     assert_eq!(send(&error), Err(Failure::refused("x".repeat(4000) + "…")));
@@ -138,8 +133,7 @@ fn http() {
     assert_fails(send(200, "[", "0,"), Unknown, TOO_LONG);
     assert_fails(send(400, "", "wrong "), Refused, "400 Bad Request: wrong wrong");
     assert_eq!(send(200, &nested(64), "").unwrap().to_string(), nested(64));
-    assert_fails(send(200, &nested(65), ""), Unknown, TOO_DEEP);
-    assert_fails(send(200, &nested(20_000), ""), Unknown, FAR_TOO_DEEP);
+    assert_fails(send(200, &nested(20_000), ""), Unknown, TOO_DEEP);
 }
 
 #[test]
@@ -152,21 +146,7 @@ fn programs() {
         assert_fails(run(json!(["sh", "-c", script])), Unknown, TOO_LONG);
     }
     assert_eq!(run(json!(["echo", nested(64)])).unwrap().to_string(), nested(64));
-    assert_fails(run(json!(["echo", nested(65)])), Unknown, TOO_DEEP);
-    assert_fails(run(json!(["echo", nested(20_000)])), Unknown, FAR_TOO_DEEP);
-}
-
-#[test]
-fn the_caller() {
-    let desk = Arc::new(Desk::default());
-    let supplies = Supplies { desk: Some(desk.clone()), ..Supplies::default() };
-    let caller = BackendConfig::Caller(Default::default()).connect_with(Path::new("."), &supplies, &[]).unwrap();
-    std::thread::spawn(move || {
-        desk.wait(Duration::MAX);
-        desk.give(&desk.take()[0].id, Ok(nested(65).parse().unwrap()))
-    });
-    let call = Call { op: "t", operation: &untyped(), args: &Default::default(), idempotency_key: "k" };
-    assert_fails(caller.call(&call), Unknown, TOO_DEEP);
+    assert_fails(run(json!(["echo", nested(20_000)])), Unknown, TOO_DEEP);
 }
 
 #[test]

@@ -63,13 +63,17 @@ fn a_store_of_the_newest_format_opens_whole() {
     let schema = |folder| texts(folder, "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name");
     assert_eq!(schema(&shop), schema(&fresh), "a new schema needs a fixture of its own");
     tables(&shop).iter().for_each(|table| assert_ne!(count(&shop, table), 0, "{table}"));
-    assert_eq!(each(&open_whole(&shop), "status"), "waiting succeeded declined succeeded succeeded succeeded succeeded");
+    assert_eq!(
+        each(&open_whole(&shop), "status"),
+        "waiting succeeded declined succeeded succeeded succeeded succeeded"
+    );
 }
 
 #[test]
 fn keys_and_rounds_are_carried_over_from_format_four() {
     let shop = shop_with(NEWEST);
-    let rows = || texts(&shop, "SELECT key || run FROM submission_keys UNION SELECT submission || run FROM earlier_rounds");
+    let rows =
+        || texts(&shop, "SELECT key || run FROM submission_keys UNION SELECT submission || run FROM earlier_rounds");
     let (before, back) = (
         rows(),
         "DROP TABLE earlier_rounds; PRAGMA user_version = 4;
