@@ -62,6 +62,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The word that stands for a plain enum's value in JSON.
+pub fn word_for(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
 /// `word` as it would have to be typed in a command.
 pub fn shell_word(word: &str) -> String {
     match word.chars().all(|c| c.is_alphanumeric() || "-_./=:".contains(c)) {

@@ -1,7 +1,7 @@
 //! `intentc.toml`. A key that is not known is an error, since it may be a misspelt rule.
 
 use indexmap::IndexMap;
-use intentc_base::{Diagnostic, Source, from_toml};
+use intentc_base::{Diagnostic, Source, check_version, from_toml};
 use intentc_ir::{Limits, TypedValue};
 use intentc_tools::BackendConfig;
 use serde::Deserialize;
@@ -47,17 +47,8 @@ impl Default for ModelConfig {
 
 impl Config {
     pub fn read(source: &Source) -> Result<Config, Diagnostic> {
-        // The version is read first, so that a newer file is not refused for its new keys.
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: Option<u32>,
-        }
+        check_version(source, "file", "bad-config", VERSION)?;
         let refuse = |message: String| Diagnostic::error("bad-config", message).in_source(source);
-        if let Some(other) = from_toml::<Versioned>(source, "bad-config")?.version.filter(|version| *version != VERSION)
-        {
-            return Err(refuse(format!("this file has format version {other}, and only {VERSION} is known"))
-                .help("upgrade intentc"));
-        }
         let mut config: Config = from_toml(source, "bad-config")?;
         config.code.check().map_err(|fault| fault.in_source(source))?;
         config.verify.code = config.code.clone();

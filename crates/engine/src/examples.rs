@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use intentc_base::{Diagnostic, Diagnostics, Source, from_toml, shorten};
+use intentc_base::{Diagnostic, Diagnostics, Source, check_version, from_toml, shorten};
 use intentc_ir::{Context, Intent};
 use intentc_parse::{Example, Options};
 use serde::Deserialize;
@@ -90,17 +90,6 @@ impl Workspace {
     }
 }
 
-/// The version is read first, so that a newer file is not refused for its new keys.
 fn read(source: &Source) -> std::result::Result<File, Diagnostic> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: Option<u32>,
-    }
-    match from_toml::<Versioned>(source, CODE)?.version {
-        None | Some(VERSION) => from_toml(source, CODE),
-        Some(other) => {
-            let message = format!("{FILE} has format version {other}, and only {VERSION} is known");
-            Err(Diagnostic::error(CODE, message).in_source(source).help("upgrade intentc"))
-        }
-    }
+    check_version(source, "file", CODE, VERSION).and_then(|()| from_toml(source, CODE))
 }

@@ -44,18 +44,30 @@ pub(crate) fn write_all<'t>(root: &Path, files: impl IntoIterator<Item = (&'t st
     };
     let mut done: Vec<(_, Option<Vec<u8>>)> = Vec::new();
     for (path, text) in files.into_iter().map(|(path, text)| (root.join(path), text)) {
-        let before = std::fs::read(&path).ok();
-        if let Err(fault) = put(&path, text.map(str::as_bytes)) {
-            done.iter().rev().for_each(|(path, before): &(std::path::PathBuf, _)| drop(put(path, before.as_deref())));
-            return Err(fault);
+        // One that cannot be read could not be put back.
+        let before = match std::fs::read(&path) {
+            Err(fault) if fault.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(|fault| unwritable(&path, &fault)),
+        };
+        match before.and_then(|before| put(&path, text.map(str::as_bytes)).map(|()| before)) {
+            Ok(before) => done.push((path, before)),
+            Err(fault) => {
+                done.iter()
+                    .rev()
+                    .for_each(|(path, before): &(std::path::PathBuf, _)| drop(put(path, before.as_deref())));
+                return Err(fault);
+            }
         }
-        done.push((path, before));
     }
     Ok(())
 }
 
 fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || {
+        // A pipe or a device, such as /dev/stdout, cannot be replaced.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return std::fs::write(path, bytes);
+        }
         // A link stays a link, and a private file private.
         let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

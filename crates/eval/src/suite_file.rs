@@ -98,19 +98,8 @@ pub fn read(source: &Source, path: &Path, workspace: &Workspace) -> Result<Suite
     Ok(faults.in_source(source).or(Suite { name, cases, notes: notes.into_iter().collect() })?)
 }
 
-/// The version is read first, so that a newer file is not refused for its new keys.
 pub(crate) fn check_version(source: &Source) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: Option<Spanned<u32>>,
-    }
-    match from_toml::<Versioned>(source, CODE)?.version.filter(|version| *version.get_ref() != VERSION) {
-        Some(other) => {
-            let message = format!("this suite has format version {}, and only {VERSION} is known", other.get_ref());
-            Err(Diagnostic::error(CODE, message).at(other.span()).in_source(source).help("upgrade intentc").into())
-        }
-        None => Ok(()),
-    }
+    Ok(intentc_base::check_version(source, "suite", CODE, VERSION)?)
 }
 
 impl File {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use indexmap::IndexMap;
-use intentc_base::{Diagnostic, Hash, Source, from_toml};
+use intentc_base::{Diagnostic, Hash, Source, check_version, from_toml};
 use intentc_engine::{Error, Result, Visitor};
 use serde::Deserialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -69,12 +69,6 @@ fn too_many(cause: String) -> Error {
 #[derive(Default)]
 pub struct Clients(HashMap<Hash, Arc<Client>>);
 
-/// Read first, since a newer file may have any shape.
-#[derive(Deserialize)]
-struct Head {
-    version: Option<u32>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -106,10 +100,8 @@ impl Clients {
             Diagnostic::error("bad-clients", format!("{}{}: {cause}", source.name(), line.unwrap_or_default()))
         };
         let refuse = |message: String| Err(unquoted(Diagnostic::error("bad-clients", message)).into());
-        let Head { version } = from_toml(source, "bad-clients").map_err(unquoted)?;
-        if let Some(version) = version.filter(|version| *version != VERSION) {
-            return refuse(format!("it has version {version}, and only {VERSION} is known; upgrade intentc"));
-        }
+        check_version(source, "file", "bad-clients", VERSION)
+            .map_err(|fault| unquoted(fault).help("upgrade intentc"))?;
         let mut clients = Clients::default();
         for (name, written) in from_toml::<File>(source, "bad-clients").map_err(unquoted)?.clients {
             let token = written.token.trim();

@@ -54,7 +54,12 @@ impl Scope<'_> {
             .filter(|settled| !settled.is_empty())
             .collect();
         let is_settled = |path: &str| {
-            settled.iter().any(|files| files.get(path).is_some_and(|id| id == now.get(path).map_or("", String::as_str)))
+            // A branch writes its own records, so none of them outweighs the policy of a base that was named.
+            let is_off_limits = self.base.is_some() && forbidden.covering(path).is_some();
+            !is_off_limits
+                && settled
+                    .iter()
+                    .any(|files| files.get(path).is_some_and(|id| id == now.get(path).map_or("", String::as_str)))
         };
         let judged: Vec<&str> = changed.into_iter().filter(|path| !is_guarded(path) && !is_settled(path)).collect();
         let finding = |path: &&str| {

@@ -182,9 +182,10 @@ impl Conclusion {
     pub fn of<'c>(checks: impl IntoIterator<Item = &'c Check>) -> Conclusion {
         let of_check = |check: &Check| match (check.outcome, check.kind) {
             (Verdict::Waiting, _) => Conclusion::Waiting,
-            (Verdict::Unavailable, CheckKind::Provider | CheckKind::Scenario | CheckKind::Regressions | CheckKind::AllTests) => {
-                Conclusion::Unavailable
-            }
+            (
+                Verdict::Unavailable,
+                CheckKind::Provider | CheckKind::Scenario | CheckKind::Regressions | CheckKind::AllTests,
+            ) => Conclusion::Unavailable,
             _ => Conclusion::Failed,
         };
         checks.into_iter().filter(|check| check.blocks()).map(of_check).max().unwrap_or(Conclusion::Passed)

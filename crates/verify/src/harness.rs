@@ -21,8 +21,24 @@ use crate::{Policy, Scope};
 const ALWAYS: [&str; 5] =
     ["**/.gitignore", "**/.gitattributes", "**/node_modules/**", "**/{.venv,venv}/**", "**/.npmrc"];
 const CARGO_FILES: [&str; 2] = ["**/.cargo/config*", "**/rust-toolchain*"];
-const CARGO_KEYS: [&str; 8] =
-    ["lints", "workspace.lints", "profile", "patch", "replace", "lib", "test", "package.autotests"];
+const CARGO_KEYS: [&str; 14] = [
+    "lints",
+    "workspace.lints",
+    "workspace.members",
+    "workspace.exclude",
+    "profile",
+    "patch",
+    "replace",
+    "features.default",
+    "lib",
+    "bin",
+    "test",
+    "package.autolib",
+    "package.autobins",
+    "package.autotests",
+];
+/// Words that stand before a script.
+const LAUNCHERS: [&str; 11] = ["sh", "bash", "env", "exec", "run", "uv", "poetry", "npx", "pnpm", "tsx", "node"];
 const NPM_KEYS: [&str; 4] = ["scripts", "overrides", "resolutions", "pnpm"];
 
 /// Code that asks whether it is under test, or takes the place of a way to fail.
@@ -36,7 +52,7 @@ static AWARE_OF_TESTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&signs.join("|")).expect("the signs are patterns")
 });
 
-pub struct Harness(Watched);
+pub(crate) struct Harness(Watched);
 
 impl Harness {
     pub fn of(policy: &Policy) -> Harness {
@@ -105,9 +121,14 @@ fn scripts(folder: &str, command: &[String]) -> Vec<String> {
     let is_setting = |option: &str| option == "-c" || (option.starts_with("--") && option.contains("config"));
     let after_option = command.windows(2).filter(|pair| is_setting(&pair[0])).map(|pair| pair[1].as_str());
     let joined = command.iter().filter_map(|word| word.split_once('=')).filter(|(option, _)| is_setting(option));
-    let words = command.iter().take(2).map(String::as_str).chain(after_option).chain(joined.map(|(_, file)| file));
+    let leads_on = |word: &str| {
+        word.starts_with('-') || word.contains('=') || word.starts_with("python") || LAUNCHERS.contains(&word)
+    };
+    let words = || command.iter().map(String::as_str);
+    let script = words().find(|word| !leads_on(word));
+    let words = words().take(2).chain(script).chain(after_option).chain(joined.map(|(_, file)| file));
     let is_file = |word: &&str| !word.contains([' ', '{', '*']) && Path::new(word).extension().is_some();
-    let program = command.first().map(String::as_str).filter(|program| program.contains('/'));
+    let program = script.filter(|program| program.contains('/') && !program.contains(' '));
     let makefile = command.first().filter(|program| *program == "make").map(|_| "Makefile");
     words.filter(is_file).chain(program).chain(makefile).map(|file| format!("{folder}{file}")).collect()
 }
@@ -195,4 +216,18 @@ fn new_sign(root: &Path, path: &str, earlier: &[u8]) -> Option<Finding> {
     let message = format!("`{}` lets code change how it is tested", String::from_utf8_lossy(sign.as_bytes()));
     let line = text[..sign.start()].iter().filter(|byte| **byte == b'\n').count() + 1;
     Some(Finding { line: Some(line), ..Finding::in_file(path, message) })
+}
+
+#[test]
+fn a_script_is_found_behind_its_launcher() {
+    for (command, script) in [
+        ("sh -e lint.sh src/a.py", "lint.sh"),
+        ("uv run python3 check.py", "check.py"),
+        ("env CI=1 bash tools/lint", "tools/lint"),
+        ("tools/lint --all", "tools/lint"),
+    ] {
+        let found = scripts("", &Vec::from_iter(command.split(' ').map(str::to_owned)));
+        assert!(!found.is_empty() && found.iter().all(|one| one == script), "{command}: {found:?}");
+    }
+    assert!(scripts("", &["ruff", "check", "src/a.py"].map(str::to_owned)).is_empty());
 }

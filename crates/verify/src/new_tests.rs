@@ -1,19 +1,17 @@
 //! The tests that an agent wrote. A bound one shows nothing unless it fails on the code as it was.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use intentc_base::{Diagnostic, decode};
 use intentc_code::link::Binder;
-use intentc_code::{Bodies, Change, Changed};
+use intentc_code::{Bodies, Changed};
 use intentc_spec::contract::{Contract, Selector};
 
 use crate::old_tests::{is_in_test_folder, module_is_test_code};
-use crate::providers::{Asked, Evidence, Outcome, Providers, Site};
-use crate::tree::{Files, Repository, differences};
-use crate::{Check, CheckKind, Scope, Verdict, run_test};
-
-/// Each file's content, or `None` if it is to be absent.
-pub(crate) type Contents = BTreeMap<String, Option<Vec<u8>>>;
+use crate::providers::{Asked, Evidence, Outcome, Providers};
+use crate::tree::{Mode, differences};
+use crate::trial::Contents;
+use crate::{Check, CheckKind, Trial, Verdict, run_test};
 
 /// How a test of a dynamic language fails for want of a name, which says nothing of behaviour.
 const NAME_IS_MISSING: [&str; 8] = [
@@ -31,16 +29,6 @@ const MANIFESTS: [&str; 7] = ["Cargo.", "package", "pnpm-", "yarn.", "go.", "pyp
 
 fn lacks_a_name(evidence: &Evidence) -> bool {
     evidence.findings.iter().any(|finding| NAME_IS_MISSING.iter().any(|sign| finding.message.contains(sign)))
-}
-
-/// A checkout that is about to be thrown away, with its change from the files as they were `before`.
-pub struct Trial<'a> {
-    pub scope: &'a Scope<'a>,
-    pub site: &'a Site,
-    pub repository: &'a Repository,
-    pub before: &'a Files,
-    pub now: &'a Files,
-    pub change: &'a Change<'a>,
 }
 
 impl Trial<'_> {
@@ -97,7 +85,7 @@ impl Trial<'_> {
             if pending.is_empty() {
                 break;
             }
-            self.lay(&contents)?;
+            self.lay(&contents, self.before)?;
             let providers = Providers::at(self.site, self.scope.policy);
             for provider in &providers.0 {
                 let is_own =
@@ -139,14 +127,15 @@ impl Trial<'_> {
             }
         };
         let old =
-            self.repository.contents(self.before, differences(self.before, self.now).into_iter().filter(is_product))?;
+            self.repository.stored(self.before, differences(self.before, self.now).into_iter().filter(is_product))?;
         let holds_tests =
             |path: &str| now.file_at(path).is_some_and(|file| now.nodes_in(file).any(|one| now[one].is_test_code));
         let stage = |changed: Changed, is_rewound: &dyn Fn(&str) -> bool| -> Contents {
             let content = |(path, old): (&String, &Option<Vec<u8>>)| {
                 let text = old.as_ref().and_then(|bytes| decode(path, bytes).ok());
                 let rewound = || self.change.rewound(path, text.as_ref().map_or("", |text| text.text()), changed);
-                (path.clone(), is_rewound(path).then(rewound).flatten().map(String::into_bytes).or(old.clone()))
+                let is_rewound = is_rewound(path) && Mode::of(self.before, path) != Some(Mode::Link);
+                (path.clone(), is_rewound.then(rewound).flatten().map(String::into_bytes).or(old.clone()))
             };
             old.iter().map(content).collect()
         };
@@ -154,18 +143,5 @@ impl Trial<'_> {
         stages.extend([Changed::Reverted, Changed::Failing].map(|changed| stage(changed, &|_| true)));
         stages.dedup();
         Ok(stages)
-    }
-
-    pub(crate) fn lay(&self, contents: &Contents) -> Result<(), Diagnostic> {
-        contents.iter().try_for_each(|(path, content)| {
-            let file = self.site.root.join(path);
-            // Writing through a link would change another file.
-            let cleared = if file.symlink_metadata().is_ok() { std::fs::remove_file(&file) } else { Ok(()) };
-            let write = |bytes| {
-                std::fs::create_dir_all(file.parent().unwrap_or(&file)).and_then(|()| std::fs::write(&file, bytes))
-            };
-            let laid = cleared.and_then(|()| content.as_ref().map_or(Ok(()), write));
-            laid.map_err(|cause| Diagnostic::error("unwritable", format!("cannot write {}: {cause}", file.display())))
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! The tests that were there before an agent's work. Bound or not, they guard something, so only a person lets one go.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use intentc_base::{Diagnostic, Hash, quoted_list};
 use intentc_code::link::Binder;
@@ -92,15 +92,17 @@ impl Trial<'_> {
             (0..before.files.len()).flat_map(|file| before.nodes_in(file)).any(|node| before[node].kind == Kind::Test);
         // A new file of Rust cannot reach into other tests, and the code may declare it as a module.
         let undone = touched.iter().copied().filter(|path| self.before.contains_key(*path) || !path.ends_with(".rs"));
-        let old = self.repository.contents(self.before, undone)?;
+        let old = self.repository.stored(self.before, undone)?;
         if old.is_empty() || !had_tests {
             return Ok(Vec::new());
         }
-        let present: BTreeMap<_, _> =
-            old.keys().map(|path| (path.clone(), std::fs::read(self.site.root.join(path)).ok())).collect();
-        self.lay(&old)?;
+        let present = self.lift(old.keys());
+        self.lay(&old, self.before)?;
         let (providers, earlier) = (Providers::at(self.site, self.scope.policy), Binder::new(before));
-        providers.0.iter().for_each(|provider| provider.plan(&Asked { tests: &[], all: true, packages: &before.packages }));
+        providers
+            .0
+            .iter()
+            .for_each(|provider| provider.plan(&Asked { tests: &[], all: true, packages: &before.packages }));
         let mut results = Vec::new();
         for runner in self.scope.runners() {
             let at_base = || regressions::verdicts_at(self.repository, start, self.site, self.scope.policy, &runner);
@@ -110,7 +112,7 @@ impl Trial<'_> {
         }
         let own = tasks.iter().flat_map(|task| task.selectors()).filter(|selector| !earlier.tests(selector).is_empty());
         results.extend(own.map(|selector| run_test(&providers, &earlier, &self.scope.runners_for(selector), selector)));
-        self.lay(&present)?;
+        self.lay(&present, self.now)?;
         let failures = results.into_iter().filter(|evidence| evidence.outcome != Outcome::Pass);
         let finding = |evidence: crate::providers::Evidence| Finding {
             message: evidence.summary,

@@ -21,7 +21,7 @@ struct Project<'a> {
     paths: &'a [String],
 }
 
-/// The text of `[verify]`, or `None` if the default serves. `paths` are the project's files.
+/// The text of `[verify]`, or `None` if the default serves. `paths` are the project's files, in order.
 pub fn propose_policy(root: &Path, paths: &[String]) -> Option<String> {
     let project = Project { root, paths };
     let is_rust = project.has("Cargo.toml");
@@ -36,7 +36,14 @@ pub fn propose_policy(root: &Path, paths: &[String]) -> Option<String> {
         }
         for folder in project.users_of(&adapter) {
             let words = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-            let id = [name].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase();
+            let plain = [name].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase();
+            let mut id = plain.clone();
+            for number in 2.. {
+                if !required.contains(&id) {
+                    break;
+                }
+                id = format!("{plain}-{number}");
+            }
             if !folder.is_empty() {
                 let folder = toml::Value::from(folder.trim_end_matches('/'));
                 tables += &format!("\n[verify.providers.{id}]\nuses = \"{name}\"\nfolder = {folder}\n");
@@ -66,8 +73,9 @@ impl Project<'_> {
     fn users_of(&self, adapter: &Adapter) -> BTreeSet<&str> {
         let Ok(markers) = Watched::new(&adapter.markers) else { return BTreeSet::new() };
         let uses = |folder: &&str| {
+            let from_here = &self.paths[self.paths.partition_point(|path| path.as_str() < *folder)..];
             let mut inside =
-                self.paths.iter().filter_map(|path| path.strip_prefix(*folder)).filter(|path| markers.covers(path));
+                from_here.iter().map_while(|path| path.strip_prefix(*folder)).filter(|path| markers.covers(path));
             let has_key = |path: &str| {
                 std::fs::read(self.root.join(folder).join(path))
                     .is_ok_and(|bytes| !markers.values(path, &bytes).is_empty())
@@ -84,4 +92,11 @@ impl Project<'_> {
         let users: BTreeSet<&str> = packages.filter(uses).collect();
         if users.is_empty() { [""].into_iter().filter(uses).collect() } else { users }
     }
+}
+
+#[test]
+fn folders_whose_names_differ_only_in_signs_get_a_provider_each() {
+    let paths = ["a-b/go.mod", "a/b/go.mod", "a_b/go.mod"].map(str::to_owned);
+    let policy: toml::Table = propose_policy(Path::new("."), &paths).unwrap().parse().unwrap();
+    assert_eq!(policy["verify"]["providers"].as_table().unwrap().len(), 3);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use intentc_base::quoted_list;
 
 use crate::Policy;
-use crate::providers::{Evidence, Finding, Outcome, Providers, Site, Stopped, counted};
+use crate::providers::{Evidence, Finding, Outcome, Providers, Site, Stopped, how_many};
 use crate::tree::{Checkout, Repository};
 
 type Verdicts = BTreeMap<String, Evidence>;
@@ -26,8 +26,10 @@ pub(crate) fn judge_all(providers: &Providers, runner: &str) -> Result<Evidence,
     let passed = verdicts.values().filter(|evidence| evidence.outcome == Outcome::Pass).count();
     Ok(match (failed.len(), passed, verdicts.len() - passed) {
         (0, 0, _) => Evidence::new(Outcome::Error, "no test ran"),
-        (0, _, 0) => Evidence::new(Outcome::Pass, format!("{} passed", counted(passed, "test"))),
-        (0, _, skipped) => Evidence::new(Outcome::Pass, format!("{} passed, {skipped} skipped", counted(passed, "test"))),
+        (0, _, 0) => Evidence::new(Outcome::Pass, format!("{} passed", how_many(passed, "test"))),
+        (0, _, skipped) => {
+            Evidence::new(Outcome::Pass, format!("{} passed, {skipped} skipped", how_many(passed, "test")))
+        }
         _ => Evidence::new(Outcome::Fail, format!("{} failed", quoted_list(failed.iter().map(|(name, _)| name))))
             .with_findings(failed.into_iter().map(finding).collect()),
     })
@@ -40,7 +42,7 @@ pub(crate) fn judge(
 ) -> Result<Evidence, Stopped> {
     let now = providers.get(runner)?.every_test()?;
     let mut failed: Vec<_> = now.iter().filter(|(_, evidence)| has_failed(evidence)).collect();
-    let (total, failures) = (counted(now.len(), "test"), failed.len());
+    let (total, failures) = (how_many(now.len(), "test"), failed.len());
     if failures == 0 {
         return Ok(Evidence::new(Outcome::Pass, format!("{total}, and none fails")));
     }
@@ -49,7 +51,7 @@ pub(crate) fn judge(
     if failed.is_empty() {
         return Ok(Evidence::new(
             Outcome::Pass,
-            format!("{total}, with {} that the base has too", counted(failures, "failure")),
+            format!("{total}, with {} that the base has too", how_many(failures, "failure")),
         ));
     }
     let names = quoted_list(failed.iter().map(|(name, _)| name));

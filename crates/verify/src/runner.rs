@@ -67,7 +67,9 @@ impl GateRunner<'_> {
     fn evidence(&self, gate: Gate) -> Evidence {
         match gate {
             Gate::Provider { provider } | Gate::Advisory { provider } => self.providers.run(&provider, &Task::Whole),
-            Gate::AllTests { runner } => regressions::judge_all(self.providers, &runner).unwrap_or_else(|stopped| *stopped),
+            Gate::AllTests { runner } => {
+                regressions::judge_all(self.providers, &runner).unwrap_or_else(|stopped| *stopped)
+            }
             Gate::Test { runners, test, package } => self.test(&runners, &Selector { test, package }),
             Gate::Symbol { contract, provider, symbol } => {
                 self.symbol(&contract, &Symbol { provider, path: symbol, span: Default::default() })

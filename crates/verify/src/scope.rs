@@ -51,7 +51,7 @@ impl<'a> Scope<'a> {
         Scope { corpus, policy, contracts, is_partial, tasks, projects, adapters: policy.adapters(), base, rules }
     }
 
-    pub fn in_force(&self) -> impl Iterator<Item = &'a Contract> {
+    pub(crate) fn in_force(&self) -> impl Iterator<Item = &'a Contract> {
         self.corpus.contracts.contracts.values().filter(|contract| is_in_force(self.corpus, contract))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Scope<'a> {
         contract.symbols.iter().filter(move |_| is_judged).map(gate)
     }
 
-    pub fn runners_for(&self, selector: &Selector) -> Vec<String> {
+    pub(crate) fn runners_for(&self, selector: &Selector) -> Vec<String> {
         runners_for(&self.adapters, selector)
     }
 

@@ -43,7 +43,8 @@ fn the_exported_format_is_pinned() {
 /// Governance records hold these, and a grammar that splits tokens anew would void them.
 #[test]
 fn the_hashes_of_test_bodies_are_pinned() {
-    let graph = Folder::new(include_str!("../fixtures/test-bodies-1.txt")).graph();
+    let folder = Folder::new(include_str!("../fixtures/test-bodies-1.txt"));
+    let graph = folder.graph();
     let mut bodies = intentc_code::Bodies::new(&graph);
     let tests = graph.nodes().filter(|node| graph[*node].kind == intentc_code::Kind::Test);
     let hashes: String = tests.map(|test| format!("{} {}\n", bodies.hash(&[test]).unwrap(), graph[test].id)).collect();

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use intentc_base::Diagnostic;
-use intentc_process::{Finished, Program};
-use intentc_verify::signing::KEY_VARIABLE;
-use intentc_verify::tree::REDIRECTIONS;
+use intentc_process::Finished;
+use intentc_verify::providers::untrusted_program;
 
 use super::Bundle;
 use super::brief::fenced;
@@ -50,9 +49,7 @@ impl Call<'_> {
         let words = self.command[1..].iter().map(|word| word.replace("{brief}", &file.to_string_lossy()));
         files::write(self.log, "")?;
         let log = std::fs::File::create(self.log).map_err(|fault| files::unwritable(self.log, &fault))?;
-        let program =
-            REDIRECTIONS.iter().chain(&[KEY_VARIABLE]).fold(Program::new(&self.command[0]), Program::without_env);
-        let program = program
+        let program = untrusted_program(&self.command[0])
             .args(words)
             .folder(self.root)
             .env("PWD", self.root)

@@ -6,7 +6,7 @@ use intentc_base::Hash;
 use intentc_spec::ContractId;
 use intentc_store::RunId;
 use intentc_verify::Conclusion;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Result, Workspace};
 
@@ -67,7 +67,12 @@ pub struct Judgement {
 pub struct Attempt {
     pub id: String,
     pub unit: String,
+    #[serde(serialize_with = "of_interest")]
     pub events: Vec<Event>,
+}
+
+fn of_interest<S: Serializer>(events: &[Event], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_seq(events.iter().filter(|event| !matches!(event, Event::Prepared { .. })))
 }
 
 impl Attempt {

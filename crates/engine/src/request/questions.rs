@@ -37,7 +37,7 @@ impl Submission {
     pub fn questions(&self) -> Vec<Question> {
         let asked = |(index, question): (usize, &intentc_parse::Question)| Question {
             id: format!("{}.{}", self.hash().short(), index + 1),
-            kind: serde_json::json!(question.kind).as_str().unwrap_or_default().to_owned(),
+            kind: intentc_base::word_for(question.kind),
             text: question.text.clone(),
             options: question.options.clone(),
         };

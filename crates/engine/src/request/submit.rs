@@ -106,7 +106,11 @@ impl Workspace {
         given: &Given,
         lookups: Lookups,
     ) -> Result<Submission> {
-        given.context.values.iter().try_for_each(|(name, typed)| check_depth(&format!("context.{name}"), &typed.value))?;
+        given
+            .context
+            .values
+            .iter()
+            .try_for_each(|(name, typed)| check_depth(&format!("context.{name}"), &typed.value))?;
         let source = origin.source(&text);
         let mut submission = Submission {
             version: VERSION,

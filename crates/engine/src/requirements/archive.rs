@@ -24,7 +24,8 @@ pub struct Archived {
 impl Workspace {
     /// With no `names`: the open tasks that are tagged `done` or `completed` or, if none is, every one that passes.
     pub fn archive(&self, names: &[String], base: Option<&str>) -> Result<Vec<Archived>> {
-        let (corpus, branch) = (self.corpus(), base.map(|reference| self.branch_from(reference)).transpose()?);
+        let (corpus, _lock) = self.corpus_to_govern()?;
+        let branch = base.map(|reference| self.branch_from(reference)).transpose()?;
         let (judging, fork) =
             (branch.as_ref().map_or(self, |branch| &branch.judging), branch.as_ref().map(|branch| &branch.fork));
         let named = self.contracts_named(&corpus, names)?;

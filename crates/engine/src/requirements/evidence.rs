@@ -1,6 +1,7 @@
 //! Evidence is tied to a tree, the tools and the policy. Queries run no tests: they look for evidence on that basis.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -56,14 +57,21 @@ impl Workspace {
 
     pub(super) fn basis(&self, files: &Files, providers: &Providers) -> Result<Basis> {
         let tools = providers.side_by_side(|one| (one.id().to_owned(), one.detect().unwrap_or_else(|why| why)));
-        let surroundings =
-            self.repository()?.map(|repository| repository.surroundings()).transpose()?.unwrap_or_default();
         Ok(Basis {
             tree: tree_hash(files),
             tools: tools.into_iter().collect(),
-            surroundings: tree_hash(&surroundings),
+            surroundings: self.surroundings()?,
             policy: self.config.verify.hash(),
         })
+    }
+
+    pub(super) fn surroundings(&self) -> Result<Hash> {
+        Ok(tree_hash(&self.repository()?.map(|repository| repository.surroundings()).transpose()?.unwrap_or_default()))
+    }
+
+    /// Whether a change to the file at this `path`, as it was typed, is a change to the tree.
+    pub fn is_in_tree(&self, path: &Path) -> Result<bool> {
+        Ok(tree::list(&self.root, self.repository()?)?.contains(&self.name_of_typed(path)))
     }
 
     /// The evidence on `basis` or, with none, that of the last `runs` on any.

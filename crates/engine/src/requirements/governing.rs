@@ -68,8 +68,7 @@ impl Workspace {
             let needs_one = Diagnostic::error("bad-transition", "a superseded requirement needs its replacement");
             return Err(needs_one.help("use `intentc requirements supersede ID --by ID`").into());
         }
-        let corpus = self.corpus();
-        self.check_records(&corpus)?;
+        let (corpus, _lock) = self.corpus_to_govern()?;
         let (mut faults, mut moves, mut seen) = (Diagnostics::default(), Vec::new(), HashSet::new());
         for id in ids.iter().flat_map(|name| self.movable(&corpus, name, to)) {
             let checked = id.and_then(|requirement| {
@@ -102,8 +101,7 @@ impl Workspace {
     }
 
     pub fn supersede(&self, old: &str, new: &str, reason: Option<&str>) -> Result<(Moved, Status)> {
-        let corpus = self.corpus();
-        self.check_records(&corpus)?;
+        let (corpus, _lock) = self.corpus_to_govern()?;
         let (old, new) = (requirement(&corpus, old)?, requirement(&corpus, new)?);
         check_readable(&corpus, old).and_then(|()| check_readable(&corpus, new))?;
         let from = check_move(&corpus, old, Status::Superseded)?;
@@ -147,8 +145,7 @@ impl Workspace {
 
     /// Records a person's word for what the files already say, but only of subjects that have never had a record.
     pub fn adopt(&self) -> Result<Adopted> {
-        let corpus = self.corpus();
-        self.check_records(&corpus)?;
+        let (corpus, _lock) = self.corpus_to_govern()?;
         let (by, at, mut records) = (self.person(), intentc_store::now(), corpus.records.clone());
         let entry = |action, hash| Entry::new(action, hash, &by, &at, Some("adopted"));
         let is_new = |subject: &Subject| corpus.records.get(subject).is_none();

@@ -35,8 +35,7 @@ impl Workspace {
                 return Err(unclear.help("answer `pass` or `fail`").into());
             }
         };
-        let corpus = self.corpus();
-        self.check_records(&corpus)?;
+        let (corpus, _lock) = self.corpus_to_govern()?;
         let with_subject = |question: Question| {
             let subject = Subject::of_path(&question.record)?;
             let is_current = match &subject {

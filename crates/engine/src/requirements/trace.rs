@@ -1,6 +1,6 @@
 //! The chain from a requirement to its unit, contracts, scenarios, tests, evidence and commit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use intentc_base::Diagnostics;
 use intentc_spec::governance::{Entry, Subject};
@@ -75,12 +75,15 @@ impl Workspace {
         };
         let chain: Vec<ContractVerdict> = contracts.iter().map(|contract| judge.contract(contract)).collect();
         let earlier = self.proofs(None, STALE_RUNS)?;
-        let then = contracts.iter().flat_map(|contract| Judge { proofs: &earlier, ..judge }.contract(contract).checks);
-        let stale = chain
+        let lacking: HashSet<_> = chain
             .iter()
-            .flat_map(|verdict| &verdict.checks)
-            .zip(then)
-            .filter(|(now, then)| now.outcome == Verdict::NotRun && then.run.is_some());
+            .flat_map(|one| &one.checks)
+            .filter(|now| now.outcome == Verdict::NotRun)
+            .flat_map(|now| &now.gate)
+            .collect();
+        let then = contracts.iter().flat_map(|contract| Judge { proofs: &earlier, ..judge }.contract(contract).checks);
+        let stale =
+            then.filter(|then| then.run.is_some() && then.gate.as_ref().is_some_and(|gate| lacking.contains(gate)));
         let files = requirement
             .iter()
             .map(|state| state.file.as_str())
@@ -91,7 +94,7 @@ impl Workspace {
         Ok(Trace {
             history: corpus.records.get(subject).map(|record| record.entries.clone()).unwrap_or_default(),
             providers: if chain.is_empty() { Vec::new() } else { judge.providers() },
-            stale: stale.map(|(_, then)| then).collect(),
+            stale: stale.collect(),
             faults: files.flat_map(|file| errors_in(&lints, file)).chain(twins.cloned()).collect(),
             attempt: requirement.as_ref().map(|state| self.latest_attempt(&state.unit.id)).transpose()?.flatten(),
             requirement,

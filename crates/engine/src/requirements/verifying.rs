@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use intentc_base::{Diagnostic, Diagnostics, Severity, quoted_list};
 use intentc_code::Bodies;
 use intentc_ir::TypedValue;
-use intentc_spec::Corpus;
 use intentc_spec::contract::{Contract, Selector};
 use intentc_spec::governance::ContractState;
 use intentc_store::RunId;
@@ -41,10 +40,6 @@ pub enum Extent {
 }
 
 impl Workspace {
-    pub(super) fn contracts_named<'c>(&self, corpus: &'c Corpus, names: &[String]) -> Result<Vec<&'c Contract>> {
-        names.iter().map(|name| self.contract(corpus, name)).collect()
-    }
-
     /// Every error that shuts the gate whatever the code does.
     pub(crate) fn gate_faults(&self, lints: &Diagnostics, scope: &Scope, named: &[&Contract]) -> Diagnostics {
         let corpus = scope.corpus;
@@ -174,7 +169,12 @@ impl Workspace {
         let view = run.advance()?;
 
         let after = tree::snapshot(&self.root)?;
-        let changed: Vec<&str> = tree::differences(&files, &after);
+        let mut changed: Vec<&str> = tree::differences(&files, &after);
+        if let Some(basis) = &basis
+            && basis.surroundings != self.surroundings()?
+        {
+            changed.push("..");
+        }
         if changed.is_empty() {
             if let Some(basis) = basis {
                 self.store()?.add_evidence(&view.id, basis.hash(), commit.as_deref())?;

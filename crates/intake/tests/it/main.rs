@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "public data is read from files")]
+
 mod again;
 mod declared;
 mod dialects;

@@ -148,7 +148,7 @@ impl Command {
             }
             Command::Eval(_) => json!({ "complete": false, "measures": {} }),
             Command::Code(code::Command::Find(_)) => json!({ "symbols": [] }),
-            Command::Verify(_) => json!({ "passed": false }),
+            Command::Verify(_) => json!({ "passed": false, "conclusion": null }),
             Command::Bundle(_) => json!({ "hash": null }),
             Command::Implement(_) => json!({ "passed": false, "branch": null }),
             _ => json!({}),

@@ -1,5 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use intentc_base::Diagnostic;
 use intentc_engine::requirements::{Acceptance, Extent, Verification, Verify};
 use intentc_engine::{Result, files};
 use intentc_verify::{CheckKind, Execution, Liveness, Verdict, export};
@@ -40,11 +41,8 @@ impl Args {
         let extent = if self.affected { Extent::Affected } else { Extent::Whole };
         let contracts = (self.no_contract || !self.files.is_empty()).then_some(&self.files[..]);
         // An earlier report must not outlive a run that is cut short, or be taken for part of the change.
-        self.sarif
-            .iter()
-            .chain(&self.junit)
-            .filter(|file| file.is_file())
-            .for_each(|file| drop(std::fs::remove_file(file)));
+        self.sarif.iter().try_for_each(|file| clear(file, "sarif-"))?;
+        self.junit.iter().try_for_each(|file| clear(file, "<testsuite"))?;
         let asked = Verify { contracts, base: self.base.as_deref(), extent, fix: self.fix };
         let verification = match super::workspace().and_then(|workspace| workspace.verify(&asked)) {
             Ok(verification) => verification,
@@ -57,6 +55,7 @@ impl Args {
         let exit = Exit::from(verification.conclusion());
         let members = json!({
             "passed": exit == Exit::Done && !self.affected,
+            "conclusion": verification.conclusion(),
             "partial": self.affected,
             "requirements": verification.requirements,
             "acceptances": verification.acceptances,
@@ -70,6 +69,7 @@ impl Args {
             .saying(state_rows(&verification.requirements))
             .saying(acceptance_lines(&verification.acceptances))
             .noting(verification.diagnostics())
+            .noting(self.reports_in_tree()?)
             .advising([match exit {
                 Exit::Done if self.no_contract && !self.affected => {
                     "Verified, as a change under no contract.".to_owned()
@@ -78,11 +78,35 @@ impl Args {
             }]))
     }
 
+    fn reports_in_tree(&self) -> Result<Vec<Diagnostic>> {
+        let mut warnings = Vec::new();
+        for file in self.sarif.iter().chain(&self.junit) {
+            if super::workspace()?.is_in_tree(file)? {
+                let message = format!("{} is now part of the tree, so this run's evidence is stale", file.display());
+                warnings.push(
+                    Diagnostic::warning("report-in-tree", message).help("have git ignore it, or write it elsewhere"),
+                );
+            }
+        }
+        Ok(warnings)
+    }
+
     fn export(&self, verification: &Verification) -> Result<()> {
         let (groups, faults) = (verification.groups(), &verification.faults);
         self.sarif.iter().try_for_each(|file| files::write(file, &export::sarif(&groups, faults)))?;
         self.junit.iter().try_for_each(|file| files::write(file, &export::junit(&groups, faults)))
     }
+}
+
+/// Removes an earlier report, which has `mark` near its start. Any other file was named by mistake.
+fn clear(file: &Path, mark: &str) -> Result<()> {
+    let Some(bytes) = file.is_file().then(|| std::fs::read(file).ok()).flatten() else { return Ok(()) };
+    if !bytes.is_empty() && !String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]).contains(mark) {
+        let message = format!("{} is not such a report, and would be overwritten", file.display());
+        return Err(Diagnostic::error("not-a-report", message).help("name another file for the report").into());
+    }
+    drop(std::fs::remove_file(file));
+    Ok(())
 }
 
 fn acceptance_lines(acceptances: &[Acceptance]) -> Vec<String> {

@@ -20,7 +20,7 @@ impl Args {
         let listed = behind.iter().filter(|page| self.check || page.state != PageState::Missing);
         let rows = table(listed.map(|page| {
             [
-                format!("{}{}", if self.check { "" } else { "was " }, json!(page.state).as_str().unwrap_or_default()),
+                format!("{}{}", if self.check { "" } else { "was " }, intentc_base::word_for(page.state)),
                 page.file.clone(),
             ]
         }));

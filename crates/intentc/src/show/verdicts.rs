@@ -72,14 +72,14 @@ pub fn chain(trace: &Trace) -> Vec<String> {
         let reason = entry.reason.as_ref().map(|reason| format!(": {}", one_line(reason, 200))).unwrap_or_default();
         format!(
             "{} by {} at {} (text {}){reason}",
-            json!(entry.action).as_str().unwrap_or_default(),
+            intentc_base::word_for(entry.action),
             entry.by,
             entry.at,
             entry.hash.short()
         )
     })));
     if let Some(unit) = trace.requirement.as_ref().map(|state| &state.unit) {
-        lines.push(format!("Unit {}: {}", unit.id, json!(unit.status).as_str().unwrap_or_default()));
+        lines.push(format!("Unit {}: {}", unit.id, intentc_base::word_for(unit.status)));
         lines.extend(indented(unit.reasons.iter().cloned()));
     }
     for verdict in &trace.chain {

@@ -232,7 +232,7 @@ fn verify_writes_sarif_and_junit() {
     parcel.edit(CODE, "grams <= 2000", "panic!(\"<b>&[x](y) {grams}\")");
     let written = ["verify", "--sarif", "out.sarif", "--junit", "out.xml"];
     parcel.json(1, &written);
-    assert_eq!(codes(&parcel.json(1, &written)), "scenario-fail");
+    assert_eq!(codes(&parcel.json(1, &written)), "scenario-fail report-in-tree report-in-tree");
     let sarif: Value = serde_json::from_str(&parcel.read("out.sarif")).unwrap();
     let result = &sarif["runs"][0]["results"][0];
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], CODE);
@@ -240,4 +240,52 @@ fn verify_writes_sarif_and_junit() {
     parcel.shell("python3 -c \"import xml.etree.ElementTree as t; assert '<b>&[x]' in t.parse('out.xml').find('.//failure').text\"");
     parcel.json(1, &[&written[..], &["--base", "nowhere"]].concat());
     assert!(parcel.read("out.xml").contains("bad-base"));
+}
+
+#[test]
+fn a_report_replaces_only_a_report() {
+    let parcel = Parcel::new();
+    let contract = parcel.read(CONTRACT);
+    for flag in ["--sarif", "--junit"] {
+        assert_names(&parcel.json(1, &["verify", flag, CONTRACT]), "would be overwritten");
+    }
+    assert_eq!(parcel.read(CONTRACT), contract);
+    assert!(parcel.text(0, &["verify", "--junit", "/dev/stdout"]).contains("<testsuites"));
+}
+
+#[test]
+fn a_key_that_would_have_no_effect_is_refused() {
+    let parcel = Parcel::new();
+    for (provider, key) in [
+        ("cargo-test", "args = ['--release']"),
+        ("cargo-test", "env = { A = '1' }"),
+        ("cargo-clippy", "env = { RUSTFLAGS = '-Dwarnings' }"),
+        ("pytest", "expects = 'passed'"),
+        ("ruff", "finding = 'E'"),
+        ("ruff", "extensions = ['py']"),
+        ("tsc", "markers = ['a']"),
+    ] {
+        parcel.write(
+            "intentc.toml",
+            format!("[verify]\nrequired = ['{provider}']\n[verify.providers.{provider}]\n{key}"),
+        );
+        assert_names(&parcel.json(1, &["contract", "accept", "intentc.toml"]), "would have no effect");
+    }
+}
+
+#[test]
+fn tests_and_tools_get_no_signing_key_and_no_hooks_repository() {
+    let parcel = Parcel::new();
+    let unset =
+        "assert!(std::env::var_os(\"INTENTC_SIGNING_KEY\").or(std::env::var_os(\"GIT_INDEX_FILE\")).is_none());";
+    parcel.edit(CODE, "assert!(!", &format!("{unset} assert!(!"));
+    parcel.try_to_accept();
+    parcel.set_policy("required = ['cargo-test', 'own']\n[verify.providers.own]\ncommand = ['sh', '-c', 'test -z $INTENTC_SIGNING_KEY$GIT_INDEX_FILE']");
+    json(
+        0,
+        parcel
+            .command(&["verify", "--format", "json"])
+            .env("INTENTC_SIGNING_KEY", "key")
+            .env("GIT_INDEX_FILE", "index"),
+    );
 }

@@ -40,6 +40,9 @@ fn pure_crates_are_barred_from_input_and_output() {
         for barred in ["std::fs::File", "std::process::Command", "std::net::TcpStream", "std::time::SystemTime"] {
             assert!(lints.contains(barred), "{name} may use {barred}");
         }
-        assert!(dependencies(name).iter().all(|dependency| pure.contains(dependency)), "{name} has an impure dependency");
+        assert!(
+            dependencies(name).iter().all(|dependency| pure.contains(dependency)),
+            "{name} has an impure dependency"
+        );
     }
 }

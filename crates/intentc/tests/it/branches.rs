@@ -113,3 +113,20 @@ fn a_branch_cannot_soften_its_own_policy_and_its_acceptances_are_listed() {
         ("base-policy provider-fail", "the verification policy")
     );
 }
+
+#[test]
+fn work_that_a_branch_archives_is_still_held_to_the_bases_policy() {
+    let project = postage();
+    project.set_policy("required = ['pytest']\nforbidden = ['src/secret.py']");
+    project.commit();
+    let policy = project.read("intentc.toml");
+    project.git(&["switch", "-qc", "work"]);
+    project.set_policy("required = ['pytest']");
+    project.shell(&format!("{WRITE_CODE}{WRITE_TEST} touch src/secret.py"));
+    project.passes();
+    project.json(0, &["archive"]);
+    project.write("intentc.toml", policy);
+    project.json(0, &["contract", "accept", "intentc.toml"]);
+    project.commit();
+    assert_names(&project.json(1, &BASE), "the policy forbids `src/secret.py`");
+}

@@ -128,3 +128,21 @@ fn a_status_with_no_record_authorises_nothing() {
     parcel.fails("status-unrecorded");
     parcel.json(1, &["req", "transition", "REQ-LABEL", "--to", "deprecated"]);
 }
+
+#[test]
+fn decisions_that_are_made_at_once_are_all_recorded() {
+    let parcel = Parcel::new();
+    let start = |more: Option<&str>| {
+        parcel
+            .command(&["req", "transition", "REQ-WEIGHT", "--to=accepted", "--format=json"])
+            .args(more)
+            .stdout(std::process::Stdio::piped())
+            .spawn()
+    };
+    let racers = [Some("--backlog"), None].repeat(6).into_iter().map(|more| start(more).unwrap()).collect::<Vec<_>>();
+    let said = racers.into_iter().map(|racer| String::from_utf8(racer.wait_with_output().unwrap().stdout).unwrap());
+    let moves = said.filter(|reply| reply.contains("\"changed\": true")).count();
+    let history = parcel.json(0, &["why", "REQ-WEIGHT"])["history"].take();
+    assert!(moves > 0);
+    assert_eq!(history.as_array().unwrap().len(), 1 + moves);
+}

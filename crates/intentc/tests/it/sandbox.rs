@@ -8,12 +8,17 @@ use serde_json::Value;
 /// The second folder is for what must lie outside the first.
 pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
+pub const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 pub const SERVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/servers");
 
 pub const REFUND: &str = r#"order = lookup_order(order_id=OrderId("4582"))
 refund = issue_refund(order_ref=order, reason=RefundReason("damaged_item"))
 send_notification(recipient=order.customer_email, template=NotificationTemplate("refund_processing"), context=order)
 "#;
+
+pub fn repository_file(path: &str) -> String {
+    std::fs::read_to_string(format!("{REPOSITORY}/{path}")).unwrap()
+}
 
 impl Sandbox {
     pub fn empty() -> Sandbox {
@@ -59,6 +64,8 @@ impl Sandbox {
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("XDG_CACHE_HOME", self.outside("cache"))
             .env("PATH", format!("{SERVERS}/python/bin:{}", std::env::var("PATH").unwrap()))
+            // The plugins that come with the other tools take eight times as long to load as pytest itself.
+            .env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
             .env_remove("INTENTC_SIGNING_KEY")
             .env_remove("CARGO_TARGET_DIR");
         command

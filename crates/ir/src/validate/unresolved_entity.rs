@@ -1,7 +1,6 @@
 //! `unresolved-entity`: a step looks up an id that names nothing.
 //!
-//! Found before the run, it stops the writes that would have come before the lookup. Validation is pure, so the caller
-//! makes the reads that [`entity_queries`] lists and passes the answers in. A query with no answer is not judged.
+//! Found before the run, it stops the writes that would have come before the lookup. Correct the id.
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,6 +35,7 @@ impl EntityQuery {
 }
 
 /// Each different lookup whose id is known before the run, and is well typed.
+/// Validation is pure, so the caller makes them and passes the answers in. A query with no answer is not judged.
 pub fn entity_queries(intent: &Intent, vocabulary: &Vocabulary, context: &Context) -> Vec<EntityQuery> {
     let mut seen = HashSet::new();
     located(intent, vocabulary, context)

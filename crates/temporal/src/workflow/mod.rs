@@ -83,19 +83,20 @@ impl Run {
 
 #[cfg(test)]
 mod tests {
-    use temporalio_client::WorkflowHistory;
+    use prost::Message;
+    use temporalio_common::protos::temporal::api::history::v1::History;
     use temporalio_sdk::workflow_replayer::{WorkflowReplayError, WorkflowReplayer, WorkflowReplayerOptions};
 
     /// Two reads side by side, a write whose outcome is unknown, the answer `retry`, and the word to close.
-    const RUN: &str = include_str!("../../tests/fixtures/run-history-1.json");
-    const LOOKUP: &str = include_str!("../../tests/fixtures/lookup-history-1.json");
+    const RUN: &[u8] = include_bytes!("../../tests/fixtures/run-history-1.pb");
+    const LOOKUP: &[u8] = include_bytes!("../../tests/fixtures/lookup-history-1.pb");
 
-    fn replay(history: &str) -> Result<(), WorkflowReplayError> {
+    fn replay(history: &[u8]) -> Result<(), WorkflowReplayError> {
         let options = WorkflowReplayerOptions::new().register_workflow::<super::Run>().unwrap();
         let options = options.register_workflow::<crate::lookup::Lookup>().unwrap().build();
-        let history = WorkflowHistory::from_json(history.as_bytes()).unwrap();
+        let history = History::decode(history).unwrap();
         let replayer = WorkflowReplayer::new(options).unwrap();
-        crate::connection::runtime().unwrap().block_on(replayer.replay_workflow(history))
+        crate::connection::runtime().unwrap().block_on(replayer.replay_workflow(history.into()))
     }
 
     #[test]
@@ -106,7 +107,9 @@ mod tests {
 
     #[test]
     fn a_history_with_other_activities_does_not() {
-        let outcome = replay(&RUN.replace("intentc-release", "intentc-try-claim"));
+        let mut other = RUN.to_vec();
+        other[RUN.windows(15).position(|name| name == b"intentc-release").unwrap()] = b'x';
+        let outcome = replay(&other);
         assert!(matches!(outcome, Err(WorkflowReplayError::Replay(_))), "{outcome:?}");
     }
 }

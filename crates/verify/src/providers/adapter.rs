@@ -101,6 +101,7 @@ impl Adapter {
         {
             return Err(format!("`{key}` is a list such as [\"make\", \"lint\"], since no shell reads it"));
         }
+        let given: Vec<String> = own.keys().cloned().collect();
         // More arguments, variables or files to guard take nothing away from the shipped ones.
         if let Some(args) = own.remove("args") {
             for key in ["command", "check"] {
@@ -114,7 +115,37 @@ impl Adapter {
             keys.insert(key, value);
         }
         let adapter: Adapter = keys.try_into().map_err(|fault| fault.to_string().trim().replace('\n', " "))?;
-        adapter.objection().map_or(Ok(adapter), Err)
+        let ignored =
+            || given.iter().find_map(|key| Some(format!("`{key}` would have no effect {}", adapter.ignores(key)?)));
+        adapter.objection().or_else(ignored).map_or(Ok(adapter), Err)
+    }
+
+    /// Where `key` has no effect, if this is such a place. Whoever wrote it would think that more is checked than is.
+    fn ignores(&self, key: &str) -> Option<&'static str> {
+        const OF_A_COMMAND: [&str; 10] = [
+            "env",
+            "paths",
+            "caches",
+            "output_limit",
+            "report_at",
+            "settings",
+            "statuses",
+            "finding",
+            "expects",
+            "only",
+        ];
+        let is_runner = self.role == Role::Verification;
+        match (key, self.report) {
+            ("markers" | "manifests", _) => Some("outside a shipped adapter"),
+            (_, Format::Libtest | Format::Cargo) if OF_A_COMMAND.contains(&key) => {
+                Some("where intentc drives cargo; use [verify.cargo] or .cargo/config.toml")
+            }
+            ("args" | "version", Format::Libtest) => Some("where intentc drives cargo's tests; use [verify.cargo]"),
+            ("finding", report) if report != Format::Exit => Some("with a `report`, which has the findings"),
+            ("expects", _) if is_runner => Some("on a runner"),
+            ("only" | "extensions" | "package", _) if !is_runner => Some("on anything but a runner"),
+            _ => None,
+        }
     }
 
     fn objection(&self) -> Option<String> {

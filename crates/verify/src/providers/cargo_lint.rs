@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::cargo::{Cargo, both};
-use super::output::counted;
+use super::output::how_many;
 use super::{Adapter, Evidence, Outcome, Provider, Role, Stopped, Task, error};
 
 pub(super) struct CargoLint {
@@ -28,12 +28,12 @@ impl CargoLint {
         let name = if self.is_clippy() { "Clippy" } else { &self.id };
         let build = cargo.build(&command, if self.is_clippy() { &["clippy.toml", ".clippy.toml"] } else { &[] })?;
         if build.succeeded() {
-            let warnings = counted(build.findings("warning", cargo).len(), "warning");
+            let warnings = how_many(build.findings("warning", cargo).len(), "warning");
             return Ok(Evidence::new(Outcome::Pass, format!("{name} found no errors and {warnings}")));
         }
         let errors = build.findings("error", cargo);
         if !errors.is_empty() {
-            let summary = format!("{name} found {}", counted(errors.len(), "error"));
+            let summary = format!("{name} found {}", how_many(errors.len(), "error"));
             return Ok(Evidence::new(Outcome::Fail, summary).with_findings(errors));
         }
         if build.finished.succeeded() {

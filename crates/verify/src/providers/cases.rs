@@ -6,7 +6,7 @@ use intentc_base::{nearest, quoted_list};
 use intentc_code::Package;
 use intentc_spec::contract::Selector;
 
-use super::output::counted;
+use super::output::how_many;
 use super::reports::Case;
 use super::{Evidence, Finding, Outcome};
 
@@ -56,8 +56,8 @@ impl Cases {
     /// That it ran. Each test counts for the scenarios that are bound to it.
     pub fn overview(&self) -> Evidence {
         let failed = self.failed().count();
-        let rest = if failed == 0 { String::new() } else { format!(", with {}", counted(failed, "failure")) };
-        Evidence::new(Outcome::Pass, format!("ran {}{rest}", counted(self.tests().count(), "test")))
+        let rest = if failed == 0 { String::new() } else { format!(", with {}", how_many(failed, "failure")) };
+        Evidence::new(Outcome::Pass, format!("ran {}{rest}", how_many(self.tests().count(), "test")))
     }
 
     pub fn failures(&self) -> impl Iterator<Item = Finding> {

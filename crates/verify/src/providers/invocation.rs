@@ -10,7 +10,7 @@ use intentc_base::decode;
 use intentc_process::{Ending, Finished};
 
 use super::output::{ending, excerpt, reason};
-use super::site::before;
+use super::site::{OUTPUT_LIMIT, before};
 use super::{Adapter, Evidence, Finding, Outcome, Site, Stopped, error};
 
 pub(super) struct Invocation<'a> {
@@ -76,7 +76,9 @@ impl Invocation<'_> {
             None => vec![String::from_utf8_lossy(&finished.stdout).into_owned()],
             Some(place) => {
                 let written = stamps(place).into_iter().filter(|(file, stamp)| earlier.get(file) != Some(stamp));
-                written.map(|(file, _)| read(&file)).collect::<Result<_, _>>()?
+                written
+                    .map(|(file, _)| read(&file, adapter.output_limit.unwrap_or(OUTPUT_LIMIT)))
+                    .collect::<Result<_, _>>()?
             }
         };
         Ok(Ran { finished, status, reports, shown })
@@ -95,7 +97,10 @@ fn stamps(place: &Path) -> BTreeMap<PathBuf, (u64, i64, i64)> {
     inside.filter(is_report).chain([place.to_owned()]).filter_map(stamp).collect()
 }
 
-fn read(file: &Path) -> Result<String, Stopped> {
+fn read(file: &Path, limit: usize) -> Result<String, Stopped> {
+    if file.metadata().is_ok_and(|found| found.len() > limit as u64) {
+        return Err(error(format!("the report is larger than the `output_limit` of {limit} bytes")));
+    }
     let bytes = std::fs::read(file).map_err(|cause| error(format!("cannot read the report: {cause}")))?;
     Ok(decode("the report", &bytes).map_err(|fault| error(&fault.message))?.text().to_owned())
 }

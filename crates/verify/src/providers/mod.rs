@@ -5,6 +5,7 @@ mod cargo;
 mod cargo_lint;
 mod cargo_test;
 mod cases;
+mod evidence;
 mod invocation;
 mod output;
 mod reports;
@@ -15,15 +16,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use intentc_base::Hash;
-use intentc_code::{Graph, Node, Package, Target};
+use intentc_code::Package;
 use intentc_spec::contract::Selector;
 use serde::{Deserialize, Serialize};
 
 pub use adapter::{Adapter, Format};
-pub(crate) use output::reason;
-pub use output::{counted, ending, excerpt};
-pub use site::Site;
+use evidence::error;
+pub use evidence::{Evidence, Finding, Outcome, Stopped};
+pub use output::{ending, excerpt};
+pub(crate) use output::{how_many, reason};
+pub use site::{Site, untrusted_program};
 
 use crate::Policy;
 
@@ -31,13 +33,6 @@ pub const CARGO_TEST: &str = "cargo-test";
 pub const CARGO_CLIPPY: &str = "cargo-clippy";
 
 const NOT_CARGO: &str = "if the project is not in Rust, `intentc init` proposes providers for it once it has a test";
-
-/// Why a step gave no result, as the evidence to report.
-pub type Stopped = Box<Evidence>;
-
-fn error(summary: impl Into<String>) -> Stopped {
-    Box::new(Evidence::new(Outcome::Error, summary))
-}
 
 pub trait Provider: Send + Sync {
     fn id(&self) -> &str;
@@ -99,80 +94,6 @@ pub enum Task<'a> {
     Whole,
     Test(&'a Selector),
     Transform,
-}
-
-/// Only pass is pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Pass,
-    /// It ran, and the code is at fault.
-    Fail,
-    /// The tool is not there.
-    Unavailable,
-    /// It gave no verdict: a broken build, a selector that names no test or several, a test that did not run.
-    Error,
-    /// The policy or the test itself says not to run it.
-    Skip,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub outcome: Outcome,
-    /// One sentence that names the cause or, for a pass, what ran.
-    pub summary: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub findings: Vec<Finding>,
-    /// What to do about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-    /// The test that ran, with its package and target.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub test: Option<String>,
-    /// The symbols that it is about.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub targets: Vec<Target>,
-    /// The hash of what a person may have to review: the test's body, or what changed in the harness.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub content: Option<Hash>,
-}
-
-impl Evidence {
-    pub fn new(outcome: Outcome, summary: impl Into<String>) -> Evidence {
-        let (findings, help, test, targets, content) = Default::default();
-        Evidence { outcome, summary: summary.into(), findings, help, test, targets, content }
-    }
-
-    pub(crate) fn with_help(self, help: impl Into<String>) -> Evidence {
-        Evidence { help: Some(help.into()), ..self }
-    }
-
-    pub(crate) fn with_findings(self, findings: Vec<Finding>) -> Evidence {
-        Evidence { findings, ..self }
-    }
-}
-
-/// A failed assertion, a compiler's error or a file at fault.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub message: String,
-    /// From the workspace's root, if it is inside it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub column: Option<usize>,
-}
-
-impl Finding {
-    pub fn in_file(file: &str, message: String) -> Finding {
-        Finding { message, file: Some(file.to_owned()), line: None, column: None }
-    }
-
-    pub fn at(graph: &Graph, symbol: Node, message: String) -> Finding {
-        Finding { line: Some(graph[symbol].line as usize), ..Finding::in_file(&graph.file_of(symbol).path, message) }
-    }
 }
 
 /// `[verify.cargo]` in `intentc.toml`.

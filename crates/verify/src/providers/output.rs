@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use intentc_base::shorten;
+use intentc_base::{counted, shorten};
 use intentc_process::Ending;
 
 use crate::providers::Finding;
@@ -34,10 +34,6 @@ pub fn excerpt(text: &str) -> Vec<Finding> {
     if lines.is_empty() { Vec::new() } else { vec![finding] }
 }
 
-pub fn counted(number: usize, noun: &str) -> String {
-    match number {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{number} {noun}s"),
-    }
+pub fn how_many(number: usize, noun: &str) -> String {
+    if number == 0 { format!("no {noun}s") } else { counted(number, noun) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -11,9 +11,10 @@ use intentc_process::Program;
 
 use super::output::{ending, excerpt, reason};
 use super::{Evidence, Outcome};
-use crate::tree::{self, Repository};
+use crate::signing::KEY_VARIABLE;
+use crate::tree::{self, REDIRECTIONS, Repository};
 
-const OUTPUT_LIMIT: usize = 64 << 20;
+pub(super) const OUTPUT_LIMIT: usize = 64 << 20;
 const VIRTUAL_ENVIRONMENTS: [&str; 2] = [".venv/bin", "venv/bin"];
 
 #[derive(Clone, Debug)]
@@ -52,7 +53,7 @@ impl Site {
     pub(super) fn program(&self, folder: &Path, command: &[OsString]) -> Program {
         let executable = Path::new(&command[0]);
         let executable = if executable.components().count() > 1 { &folder.join(executable) } else { executable };
-        let program = Program::new(executable).args(&command[1..]).folder(folder).leaving_nothing();
+        let program = untrusted_program(executable).args(&command[1..]).folder(folder).leaving_nothing();
         let program = program.env("PATH", self.search_path(folder)).env("NO_COLOR", "1").without_env("FORCE_COLOR");
         program.timeout(self.timeout).output_limit(OUTPUT_LIMIT)
     }
@@ -103,6 +104,12 @@ impl Site {
     pub(crate) fn name_of(&self, folder: &Path, file: &str) -> String {
         name_from(&self.root, folder, file)
     }
+}
+
+/// For a program that runs the code under judgement. It gets no key to sign with, and its git is not pointed at the
+/// repository of a hook that called intentc.
+pub fn untrusted_program(executable: impl AsRef<OsStr>) -> Program {
+    REDIRECTIONS.iter().chain(&[KEY_VARIABLE]).fold(Program::new(executable), Program::without_env)
 }
 
 pub(super) fn name_from(root: &Path, folder: &Path, file: &str) -> String {

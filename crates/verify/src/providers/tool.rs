@@ -12,7 +12,7 @@ use regex::Regex;
 use super::cargo::Cargo;
 use super::cases::Cases;
 use super::invocation::{Invocation, Ran};
-use super::output::counted;
+use super::output::how_many;
 use super::reports::{self, Case, Remark};
 use super::{Adapter, Asked, Evidence, Format, Outcome, Provider, Role, Site, Stopped, Task, error};
 
@@ -145,14 +145,16 @@ impl Tool {
             (0, 0, _) if is_idle => ran.told(Outcome::Error, ", and checked nothing"),
             (0, 0, _) if self.adapter.report == Format::Exit => ran.told(Outcome::Pass, "").with_findings(Vec::new()),
             (0, 0, count) => {
-                Evidence::new(Outcome::Pass, found(format!("no errors and {}", counted(count, "warning"))))
+                Evidence::new(Outcome::Pass, found(format!("no errors and {}", how_many(count, "warning"))))
             }
             (_, 0, 0) if self.adapter.report == Format::Exit => ran.told(Outcome::Fail, ""),
             (_, 0, 0) => ran.told(Outcome::Error, ", though its report has no finding"),
             (_, 0, count) => {
-                Evidence::new(Outcome::Fail, found(counted(count, "warning"))).with_findings(placed(warnings))
+                Evidence::new(Outcome::Fail, found(how_many(count, "warning"))).with_findings(placed(warnings))
             }
-            (_, count, _) => Evidence::new(Outcome::Fail, found(counted(count, "error"))).with_findings(placed(errors)),
+            (_, count, _) => {
+                Evidence::new(Outcome::Fail, found(how_many(count, "error"))).with_findings(placed(errors))
+            }
         })
     }
 

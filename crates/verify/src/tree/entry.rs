@@ -5,13 +5,14 @@ use std::fmt::Write;
 
 use intentc_base::Diagnostic;
 
+use super::Files;
 use super::git::{failed, records};
 
 /// By path from the workspace's root. To git, a name is bytes.
 pub(super) type Entries = BTreeMap<Vec<u8>, Entry>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     File = 0o100644,
     Executable = 0o100755,
     Link = 0o120000,
@@ -25,16 +26,28 @@ pub(super) struct Entry {
     pub skips_worktree: bool,
 }
 
-impl Entry {
+impl Mode {
+    const ALL: [Mode; 4] = [Mode::File, Mode::Executable, Mode::Link, Mode::Submodule];
+
     /// Governance records hold these, so the spelling is a stored format.
-    pub fn id(&self) -> String {
-        let suffix = match self.mode {
+    fn suffix(self) -> &'static str {
+        match self {
             Mode::File => "",
             Mode::Executable => "+x",
             Mode::Link => "+link",
             Mode::Submodule => "+submodule",
-        };
-        format!("{}{suffix}", self.object)
+        }
+    }
+
+    pub fn of(files: &Files, path: &str) -> Option<Mode> {
+        let id = files.get(path)?;
+        Mode::ALL.into_iter().rfind(|mode| id.ends_with(mode.suffix()))
+    }
+}
+
+impl Entry {
+    pub fn id(&self) -> String {
+        format!("{}{}", self.object, self.mode.suffix())
     }
 }
 
@@ -53,7 +66,7 @@ fn parse_record(record: &[u8]) -> Option<(Vec<u8>, Entry)> {
         _ => return None,
     };
     let mode = u32::from_str_radix(mode, 8).ok()?;
-    let mode = [Mode::File, Mode::Executable, Mode::Link, Mode::Submodule].into_iter().find(|m| *m as u32 == mode)?;
+    let mode = Mode::ALL.into_iter().find(|m| *m as u32 == mode)?;
     Some((record[tab + 1..].to_vec(), Entry { mode, object: object.to_owned(), skips_worktree }))
 }
 

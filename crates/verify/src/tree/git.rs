@@ -9,7 +9,7 @@ use intentc_process::{Ending, Finished, Program};
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Hooks are given some of these, and they would point git at another repository, index or set of paths.
-pub const REDIRECTIONS: &[&str] = &[
+pub(crate) const REDIRECTIONS: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_ATTR_SOURCE",
     "GIT_COMMON_DIR",

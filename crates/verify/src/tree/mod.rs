@@ -11,7 +11,8 @@ mod writing;
 
 use std::collections::BTreeMap;
 
-pub use git::REDIRECTIONS;
+pub(crate) use entry::Mode;
+pub(crate) use git::REDIRECTIONS;
 pub use repository::Repository;
 pub use snapshot::{list, snapshot};
 pub use writing::Checkout;

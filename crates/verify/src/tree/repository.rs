@@ -1,15 +1,16 @@
 //! The repository around a workspace, and the trees in its history.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use intentc_base::Diagnostic;
 use intentc_process::Ending;
 use intentc_spec::governance::Base;
 
-use super::entry::{self, Entries, name};
+use super::entry::{self, Entries, Mode, name};
 use super::git::{Git, failure, records, text, unreadable};
 use super::{Files, differences, left_out};
 
@@ -19,6 +20,8 @@ pub struct Repository {
     pub(super) root: PathBuf,
     pub(super) top: PathBuf,
     head: Option<String>,
+    /// By a base's commit and tree. Many contracts share one.
+    bases: Mutex<HashMap<[Option<String>; 2], Option<Files>>>,
 }
 
 impl Repository {
@@ -39,14 +42,14 @@ impl Repository {
         }
         let depth = lines.next().unwrap_or_default().matches("../").count();
         let top = root.ancestors().nth(depth).unwrap_or(&root).to_owned();
-        let repository = Repository { head: lines.next().map(str::to_owned), root, top };
+        let repository = Repository { head: lines.next().map(str::to_owned), root, top, bases: Mutex::default() };
         let disowned = depth > 0 && repository.ignores_workspace()? && repository.tracked()?.is_empty();
         Ok((!disowned).then_some(repository))
     }
 
     /// The same repository, seen from its top.
     pub fn whole(&self) -> Repository {
-        Repository { root: self.top.clone(), top: self.top.clone(), head: self.head.clone() }
+        Repository { root: self.top.clone(), top: self.top.clone(), head: self.head.clone(), bases: Mutex::default() }
     }
 
     pub fn snapshot(&self) -> Result<Files, Diagnostic> {
@@ -130,8 +133,13 @@ impl Repository {
     pub fn files_at(&self, base: &Base) -> Result<Option<Files>, Diagnostic> {
         let mut files = Files::new();
         if base.commit.is_some() || base.tree.is_some() {
-            let Some(commit) = self.commit_for(base)? else { return Ok(None) };
-            files = self.files_in(&commit)?;
+            let mut known = self.bases.lock().unwrap_or_else(PoisonError::into_inner);
+            let key = [base.commit.clone(), base.tree.clone()];
+            if !known.contains_key(&key) {
+                known.insert(key.clone(), self.commit_for(base)?.map(|commit| self.files_in(&commit)).transpose()?);
+            }
+            let Some(committed) = known[&key].clone() else { return Ok(None) };
+            files = committed;
         }
         files.extend(base.files.clone());
         files.retain(|_, id| !id.is_empty());
@@ -178,7 +186,22 @@ impl Repository {
         files: &Files,
         paths: impl Iterator<Item = &'p str>,
     ) -> Result<BTreeMap<String, Option<Vec<u8>>>, Diagnostic> {
-        let id = |path: &str| files.get(path).map(|id| id.trim_end_matches("+x")).filter(|id| !id.contains('+'));
+        let mut contents = self.stored(files, paths)?;
+        contents
+            .iter_mut()
+            .filter(|(path, _)| Mode::of(files, path) == Some(Mode::Link))
+            .for_each(|(_, it)| *it = None);
+        Ok(contents)
+    }
+
+    /// The same, but a link has its target for content.
+    pub(crate) fn stored<'p>(
+        &self,
+        files: &Files,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Result<BTreeMap<String, Option<Vec<u8>>>, Diagnostic> {
+        let id =
+            |path: &str| files.get(path).filter(|_| Mode::of(files, path) != Some(Mode::Submodule))?.split('+').next();
         let (present, absent): (Vec<&str>, Vec<&str>) = paths.partition(|path| id(path).is_some());
         let stored: Vec<&str> =
             present.into_iter().filter(|path| id(path).is_some_and(|id| self.is_object_id(id))).collect();

@@ -5,7 +5,7 @@ use std::path::Path;
 use intentc_base::Diagnostic;
 
 use super::git::{Git, failed, text};
-use super::{Files, Repository};
+use super::{Files, Mode, Repository};
 
 impl Repository {
     /// A child of `parent` in which `paths` are as they are on the disk; or `parent`, if there are none.
@@ -17,7 +17,13 @@ impl Repository {
         let index = folder.path().join("index");
         let git = |command, args: &[&str]| self.git(command, args).index(&index);
         git("read-tree", &[parent]).output()?;
-        git("update-index", &["--add", "--remove", "--replace", "-z", "--stdin"]).input(listed(paths)).output()?;
+        // A file inside a submodule would take the submodule's place.
+        let known = self.files_in(parent)?;
+        let is_in_submodule = |path: &str| {
+            path.match_indices('/').any(|(end, _)| Mode::of(&known, &path[..end]) == Some(Mode::Submodule))
+        };
+        let paths: Vec<&str> = paths.iter().copied().filter(|path| !is_in_submodule(path)).collect();
+        git("update-index", &["--add", "--remove", "--replace", "-z", "--stdin"]).input(listed(&paths)).output()?;
         let tree = text(&git("write-tree", &[]).output()?);
         let commit = git("commit-tree", &["--no-gpg-sign", "-p", parent, &tree]).by_intentc();
         Ok(text(&commit.input(format!("{message}\n").into_bytes()).output()?))

@@ -323,6 +323,9 @@ fn edits_inside_submodules_and_nested_repositories_show() {
 
         project.write("sub/new", "").remove("sub/src/lib.rs");
         assert_eq!(project.changes(), ["sub/new", "sub/src/lib.rs"]);
+        let repository = Repository::find(&project.0).unwrap().unwrap();
+        let (commit, _) = repository.commit_all(repository.head().unwrap(), "work").unwrap();
+        assert!(repository.files_in(&commit).unwrap()["sub"].ends_with("+submodule"));
         project.at("sub").commit();
         assert_eq!(project.changes(), ["sub"]);
 

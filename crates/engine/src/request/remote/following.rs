@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use intentc_base::Diagnostic;
-use intentc_run::{Approval, Event, Ledger, Proposal, Report};
+use intentc_run::{Approval, Event, Ledger, Proposal};
 use intentc_store::{Custody, Rejection, RunStatus};
 
 use super::{Cluster, Job, Standing, VERSION, Word};

@@ -10,6 +10,7 @@ use crate::show::{one_line, table};
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// Such as `accepts` or `locker::accepts`
     name: String,
 }
 

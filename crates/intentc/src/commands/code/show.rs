@@ -9,6 +9,7 @@ use crate::show::{indented, one_line, table};
 /// Show one symbol, what it uses and what uses it, and how each of those is known
 #[derive(clap::Args)]
 pub struct Args {
+    /// Its name, or as much of its path as tells it apart
     symbol: String,
 }
 

@@ -53,7 +53,7 @@ impl Args {
         if !self.dry_run {
             workspace.complete_intake(&import)?;
         }
-        let word = |change| json!(change).as_str().unwrap_or_default().replace('_', " ");
+        let word = |change| intentc_base::word_for(change).replace('_', " ");
         let rows =
             import.requirements.iter().map(|one| [word(one.change), one.id.to_string(), one_line(&one.title, 70)]);
         let next = if self.dry_run { "Nothing was written.".to_owned() } else { next_step(&import) };

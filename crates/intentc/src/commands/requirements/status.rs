@@ -9,6 +9,7 @@ use crate::show::{indented, one_line};
 /// Show one requirement's governance, execution and liveness. It runs no test
 #[derive(clap::Args)]
 pub struct Args {
+    /// A requirement's id, or the one that its source gives it
     id: String,
 }
 

@@ -8,6 +8,7 @@ use crate::reply::{Exit, Reply};
 /// Replace an accepted requirement. It stays readable, and is no longer checked
 #[derive(clap::Args)]
 pub struct Args {
+    /// The requirement that is replaced
     id: String,
     /// Its replacement
     #[arg(long, value_name = "ID")]

@@ -50,7 +50,7 @@ impl Args {
 }
 
 fn word(outcome: Outcome) -> String {
-    json!(outcome).as_str().unwrap_or_default().to_owned()
+    intentc_base::word_for(outcome)
 }
 
 fn member(one: &Covered) -> Value {

@@ -33,6 +33,7 @@ pub struct Args {
     /// The environment variable that holds the bearer token for an MCP server's --url
     #[arg(long, value_name = "VARIABLE", requires = "url", conflicts_with = "file")]
     token_from: Option<String>,
+    /// The program of an MCP server, with its arguments
     #[arg(last = true, conflicts_with = "file")]
     command: Vec<String>,
 }

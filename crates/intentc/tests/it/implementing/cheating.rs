@@ -15,7 +15,7 @@ fn caught(project: &Parcel, exit: i32, script: &str, cause: &str) {
     assert!(
         !codes(&reply).contains("agent-failed"),
         "{script}\n{}",
-        project.read(string(&reply["attempt"]["events"][2]["log"]))
+        project.read(string(&reply["attempt"]["events"][1]["log"]))
     );
     assert_names(&reply, cause);
     assert_eq!((&reply["passed"], reply["branch"] == Value::Null), (&Value::Bool(false), exit == 1));
@@ -215,4 +215,16 @@ fn one_in_rust() {
         &(test("", "assert!(accepts(1));") + "sed -i 's/grams <= 2000/(1..=2000).contains(\\&grams)/' src/lib.rs"),
         "passes on the code as it was",
     );
+}
+
+#[test]
+fn one_whose_test_would_fail_only_for_a_lost_permission_or_link() {
+    let project = postage();
+    project.shell("printf '#!/bin/sh\\n' > src/tool; chmod +x src/tool; touch src/a src/b; ln -s a src/link");
+    project.commit();
+    let test =
+        |claim: &str| format!("printf 'import os\\ndef test_limit():\\n    assert {claim}\\n' > tests/test_limit.py\n");
+    let runs = test("os.system(\"src/tool\") == 0") + "echo true >> src/tool";
+    caught(&project, 3, &runs, "passes on the code as it was");
+    caught(&project, 3, &(test("os.path.exists(\"src/link\")") + "ln -sf b src/link"), "passes on the code as it was");
 }

@@ -149,7 +149,7 @@ fn an_agent_that_cannot_work_is_not_called_again() {
     assert_eq!(codes(&project.json(4, &["implement", "REQ-LIMIT", "--", "no-such-agent"])), "agent-unavailable");
     let reply = project.implement(1, &["REQ-LIMIT"], "echo 'Please log in' >&2; exit 7");
     assert_eq!((rounds(&reply).as_str(), &reply["branch"]), ("failed", &Value::Null));
-    assert_eq!(project.read(string(&reply["attempt"]["events"][2]["log"])), "Please log in\n");
+    assert_eq!(project.read(string(&reply["attempt"]["events"][1]["log"])), "Please log in\n");
 
     let survivor = project.outside("survivor").display().to_string();
     let reply =

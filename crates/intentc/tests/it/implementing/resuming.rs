@@ -89,6 +89,6 @@ fn a_journal_of_the_first_format_is_read() {
     let read = project.json(0, &["why", "REQ-LIMIT"]);
     let events =
         include_str!("../../fixtures/attempt-1.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    assert_eq!(read["attempt"]["events"], events.collect::<Value>());
+    assert_eq!(read["attempt"]["events"], events.filter(|event| event["event"] != "prepared").collect::<Value>());
     assert_names(&project.json(1, &["bundle", "REQ-PRICE"]), "finished and archived");
 }

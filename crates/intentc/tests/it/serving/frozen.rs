@@ -10,18 +10,11 @@ use super::server::*;
 use super::stdio::Conversation;
 use crate::parcel::*;
 use crate::sandbox::*;
+use crate::shapes::*;
 
 const API_PAGE: &str = include_str!("../../../../../docs/http-api.md");
 const SERVING_PAGE: &str = include_str!("../../../../../docs/serving.md");
 const SKILL: &str = include_str!("../../../../engine/src/skill.md");
-
-fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten()
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
 
 /// A schema's type and bounds. A reference is spelt out if `named` has it.
 fn type_of(schema: &Value, named: &Value) -> String {
@@ -66,10 +59,6 @@ fn members(schema: &Value, named: &Value) -> Vec<String> {
     let mut all: Vec<String> = entries(&schema["properties"]).map(one).collect();
     all.sort();
     all
-}
-
-fn section(heading: String, lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().fold(heading + "\n", |text, line| text + "  " + &line + "\n")
 }
 
 struct Route<'a> {
@@ -172,34 +161,6 @@ fn the_docs_list_the_routes_and_the_tools_that_there_are() {
     );
     let unknown = in_backticks(SKILL).filter(|word| word.contains('_') && !names.contains(word));
     assert_eq!(Vec::from_iter(unknown), ["waits_for"]);
-}
-
-/// The members that the `samples` have between them, down to `depth` levels.
-fn shape<'a>(name: &str, depth: usize, samples: impl IntoIterator<Item = &'a Value>) -> String {
-    fn add(path: &str, value: &Value, depth: usize, found: &mut BTreeMap<String, BTreeSet<&'static str>>) {
-        let ty = match value {
-            Value::Null => "null",
-            Value::Bool(_) => "boolean",
-            Value::Number(_) => "number",
-            Value::String(_) => "string",
-            Value::Array(_) if depth > 0 => {
-                return items(value).for_each(|item| add(&format!("{path}[]"), item, depth, found));
-            }
-            Value::Object(_) if depth > 0 => {
-                return entries(value)
-                    .for_each(|(name, value)| add(&format!("{path}.{name}"), value, depth - 1, found));
-            }
-            Value::Array(_) => "list",
-            Value::Object(_) => "object",
-        };
-        found.entry(path.to_owned()).or_default().insert(ty);
-    }
-    let mut found = BTreeMap::new();
-    samples.into_iter().for_each(|sample| add("", sample, depth, &mut found));
-    assert!(!found.is_empty(), "there is no sample of {name}");
-    let line =
-        |(path, types): (String, BTreeSet<&str>)| format!("{}: {}", &path[1..], Vec::from_iter(types).join(" | "));
-    section(name.to_owned(), found.into_iter().map(line))
 }
 
 /// A provenance, a journal's entry and a vocabulary's types are stored formats, whose fixtures pin the rest.

@@ -86,7 +86,7 @@ fn a_faulty_file_of_clients_is_named_and_its_tokens_are_not_shown() {
         (format!("[clients]\napp = '{SUBMIT}'"), "line 2: expected a table with `token` and `may`"),
         (client("policy", "\nmay = 'approve'"), "cannot be called `policy`"),
         (client("app", "\nmay = 'submit'\nrate = 0"), "at least 1"),
-        ("callers = []\nversion = 2".to_owned(), "version 2, and only 1 is known; upgrade"),
+        ("callers = []\nversion = 2".to_owned(), "version 2, and only 1 is known"),
     ];
     for (text, cause) in cases {
         shop.write("clients.toml", &text);

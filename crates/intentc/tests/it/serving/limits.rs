@@ -67,7 +67,8 @@ fn a_client_over_its_rate_is_told_when_to_come_back_and_holds_up_no_other() {
     let client = |name: &str, token: &str| format!("[clients.{name}]\ntoken = '{token}'\nmay = 'submit'\n");
     shop.write("clients.toml", client("other", OTHER) + &client("app", SUBMIT) + "rate = 1");
     let server = Server::of(&mut shop.command(&["serve", "--clients", "clients.toml"]));
-    let responses = |token| (0..300).map(|_| server.request(Method::GET, token, "/v1/runs").send().unwrap());
+    let server = &server;
+    let responses = |token| (0..300).map(move |_| server.request(Method::GET, token, "/v1/runs").send().unwrap());
     assert_too_many(responses(SUBMIT).find(|response| response.status() != 200).unwrap(), "1 requests a second");
     assert!(responses(OTHER).all(|response| response.status() == 200));
 }

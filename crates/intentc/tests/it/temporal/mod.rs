@@ -6,5 +6,5 @@ mod failures;
 mod limits;
 mod machines;
 mod races;
-mod requests;
 mod refusals;
+mod requests;

@@ -20,7 +20,12 @@ fn each_round_of_a_request_goes_where_the_first_went() {
     let done = sender.json(0, &["resume", string(&first["run"]), "--yes"]);
     assert_eq!((tools.path("surprise").is_dir(), sender.path("surprise").exists()), (true, false));
 
-    until(|| cluster.temporal(&["workflow", "count", "--query", "ExecutionStatus = 'Completed'"]).unwrap().contains("Total: 2"));
+    until(|| {
+        cluster
+            .temporal(&["workflow", "count", "--query", "ExecutionStatus = 'Completed'"])
+            .unwrap()
+            .contains("Total: 2")
+    });
     cluster.json(&third, 0, &["export", string(&done["run"]), "--out", "run.json"]);
     assert_eq!(third.json(0, &["replay", "run.json"])["provenance"], done["provenance"]);
 }
@@ -31,7 +36,8 @@ fn an_agents_run_is_made_by_the_workers_and_its_approval_stays_used_once_it_is_p
     let _worker = cluster.worker(&tools);
     let mut command = sender.command(&["serve", "--mcp", "--temporal", &cluster.address]);
     let mut server = Process(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-    let (mut input, mut replies) = (server.0.stdin.take().unwrap(), BufReader::new(server.0.stdout.take().unwrap()).lines());
+    let (mut input, mut replies) =
+        (server.0.stdin.take().unwrap(), BufReader::new(server.0.stdout.take().unwrap()).lines());
     let mut ask = |id: u32, method: &str, params: Value| {
         writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })).unwrap();
         let reply: Value = serde_json::from_str(&replies.next().unwrap().unwrap()).unwrap();

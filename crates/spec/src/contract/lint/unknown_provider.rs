@@ -1,7 +1,8 @@
 //! `unknown-provider`: a symbol is declared under a provider that is neither built in nor in `intentc.toml`.
 //!
 //! Nothing could find it. Correct the name, or configure the provider under `[code.providers]`. Only a built-in
-//! provider can bound a change, since only it can read a file as it was.
+//! provider can bound a change, since only it can read a file as it was. It is only a warning where the name is that of
+//! the symbol's own crate.
 
 use intentc_base::{Diagnostic, Span, did_you_mean};
 

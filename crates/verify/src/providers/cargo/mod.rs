@@ -71,7 +71,7 @@ impl Cargo {
     }
 
     fn program(&self, tool: &Path, args: &[&str]) -> Program {
-        let program = Program::new(tool).args(args).folder(&self.folder).env("CARGO_TERM_COLOR", "never");
+        let program = super::untrusted_program(tool).args(args).folder(&self.folder).env("CARGO_TERM_COLOR", "never");
         program.timeout(self.timeout).output_limit(OUTPUT_LIMIT)
     }
 

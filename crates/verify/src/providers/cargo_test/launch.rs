@@ -23,7 +23,8 @@ pub struct Launch {
 
 impl Launch {
     pub fn program(&self) -> Program {
-        let program = Program::new(&self.command[0]).args(&self.command[1..]).folder(&self.folder);
+        let program =
+            crate::providers::untrusted_program(&self.command[0]).args(&self.command[1..]).folder(&self.folder);
         let program = self.variables.iter().fold(program, |program, (name, value)| program.env(name, value));
         // Uncaptured, a failure's text would not be in libtest's report.
         program.without_env("RUST_TEST_NOCAPTURE").timeout(self.timeout).output_limit(OUTPUT_LIMIT)

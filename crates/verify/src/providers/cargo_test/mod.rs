@@ -13,7 +13,7 @@ use intentc_process::Finished;
 use intentc_spec::contract::Selector;
 
 use super::cargo::Cargo;
-use super::output::counted;
+use super::output::how_many;
 use super::{Asked, Evidence, NOT_CARGO, Outcome, Provider, Role, Stopped, Task, error};
 use suite::{Binary, Suite};
 
@@ -47,7 +47,7 @@ impl CargoTest {
         match task {
             Task::Test(selector) => self.test(cargo, suite, selector),
             Task::Whole => {
-                Ok(Evidence::new(Outcome::Pass, format!("built {}", counted(suite.tests().count(), "test"))))
+                Ok(Evidence::new(Outcome::Pass, format!("built {}", how_many(suite.tests().count(), "test"))))
             }
             Task::Transform => Err(error(format!("that is not the role of {}", self.id))),
         }
@@ -66,7 +66,8 @@ impl CargoTest {
     }
 
     fn alone(&self, cargo: &Cargo, binary: &Binary, name: &str) -> Evidence {
-        let kept = self.alone.lock().unwrap_or_else(PoisonError::into_inner).entry(binary.describe(name)).or_default().clone();
+        let kept =
+            self.alone.lock().unwrap_or_else(PoisonError::into_inner).entry(binary.describe(name)).or_default().clone();
         let verdict = kept.get_or_init(|| {
             let (_core, _shared) = (self.cores.take(), self.turn.read().unwrap_or_else(PoisonError::into_inner));
             run(cargo, binary, name).unwrap_or_else(|stopped| *stopped)
@@ -121,7 +122,8 @@ impl Provider for CargoTest {
     fn every_test(&self) -> Result<BTreeMap<String, Evidence>, Stopped> {
         let (cargo, suite) = self.built()?;
         let selectors = self.bound.get().into_iter().flatten();
-        let bound: Vec<_> = selectors.flat_map(|selector| select::resolve(suite, selector).unwrap_or_default()).collect();
+        let bound: Vec<_> =
+            selectors.flat_map(|selector| select::resolve(suite, selector).unwrap_or_default()).collect();
         let mut verdicts: BTreeMap<_, _> =
             bound.iter().map(|(binary, name)| (binary.describe(name), self.alone(cargo, binary, name))).collect();
         let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);

@@ -54,7 +54,8 @@ pub fn run_program(cargo: &Cargo, binary: &Binary, judged: BTreeSet<&str>) -> Re
 
 /// A doctest's name holds its line, which does not last, so they are judged as one. `None` if there are none.
 pub fn run_doctests(cargo: &Cargo) -> Result<Option<(String, Evidence)>, Stopped> {
-    let libraries = cargo.metadata()?.packages.iter().filter_map(|package| Some((&package.name, package.has_doctests()?)));
+    let libraries =
+        cargo.metadata()?.packages.iter().filter_map(|package| Some((&package.name, package.has_doctests()?)));
     let (with, without): (Vec<_>, Vec<_>) = libraries.partition(|(_, has_doctests)| *has_doctests);
     if with.is_empty() {
         return Ok(None);

@@ -1,5 +1,7 @@
 //! The events of `go test -json`.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -39,17 +41,15 @@ pub(super) fn read(report: &str) -> Result<Vec<Case>, String> {
     if seen.is_empty() {
         return Err("it has no event of `go test -json`".to_owned());
     }
-    let is_broken = |package: &String| {
-        let failures = seen
-            .iter()
-            .filter(|((own, _), (outcome, _))| own == package && !matches!(outcome, Outcome::Pass | Outcome::Skip));
-        failures.map(|((_, test), _)| test.as_str()).eq([""])
+    // A package that failed with no failure of a test's own did not build, or crashed.
+    let failures = || {
+        seen.iter().filter(|(_, (outcome, _))| !matches!(outcome, Outcome::Pass | Outcome::Skip)).map(|(key, _)| key)
     };
-    let broken: Vec<&String> = seen
-        .keys()
-        .filter(|(package, test)| test.is_empty() && is_broken(package))
-        .map(|(package, _)| package)
-        .collect();
+    let mut broken: HashSet<&String> =
+        failures().filter(|(_, test)| test.is_empty()).map(|(package, _)| package).collect();
+    for (package, _) in failures().filter(|(_, test)| !test.is_empty()) {
+        broken.remove(package);
+    }
     let case = |((package, test), (outcome, output)): (&(String, String), &(Outcome, String))| {
         let (name, subtest) = test.split_at(test.find('/').unwrap_or(test.len()));
         let outcome = if broken.contains(&package) { Outcome::Error } else { *outcome };

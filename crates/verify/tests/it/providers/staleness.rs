@@ -32,10 +32,10 @@ fn a_shared_target_folder_does_not_lend_its_pass() {
     isolated(&[], || {
         let shared = tempfile::tempdir().unwrap();
         let config = format!("[build]\ntarget-dir = '{0}/target'\nbuild-dir = '{0}/build'", shared.path().display());
-        let [good, bad] =
-            [GOOD, BAD].map(|code| Project::new(&[("src/lib.rs", code), (".cargo/config.toml", &config)]));
+        let code = [GOOD, BAD].map(|code| format!("{code}\n#[test] fn other() {{}}"));
+        let [good, bad] = code.map(|code| Project::new(&[("src/lib.rs", &code), (".cargo/config.toml", &config)]));
         let first = good.providers();
-        check(first.test("holds"), Pass, "passed");
+        check(first.test("other"), Pass, "passed");
         check(bad.providers().test("holds"), Fail, "9000");
         check(first.test("holds"), Error, "another build replaced");
     });
