@@ -13,17 +13,18 @@ ROOT = Path(__file__).resolve().parent.parent
 class Cost:
     seconds: float
     megabytes: float
+    processor: float = 0
 
 
-def run(folder: Path, *command: str) -> Cost:
-    """Fails unless the command exits 0, since a failure's time says nothing."""
+def run(folder: Path, *command: str, status: int = 0) -> Cost:
+    """Fails unless the command exits with `status`, since a failure's time says nothing."""
     start = time.perf_counter()
     child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
+    _, ending, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(ending)
+    if child.returncode != status:
         raise SystemExit(f"{' '.join(command)} exited {child.returncode} in {folder}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def intentc(features: str = "") -> str:
