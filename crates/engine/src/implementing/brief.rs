@@ -54,7 +54,13 @@ impl Bundle {
         let tools =
             quality.tools.iter().filter(|tool| tool.required && tool.role != Role::CodeIntelligence).map(|tool| {
                 let place = if tool.folder.is_empty() { String::new() } else { format!(", in {}", tool.folder) };
-                let what = if tool.role == Role::Verification { ", with no test broken that passes now" } else { "" };
+                let what = match tool.role {
+                    Role::Verification if self.acceptance_gates.iter().any(|gate| gate.kind == CheckKind::AllTests) => {
+                        ", with every test passing"
+                    }
+                    Role::Verification => ", with no test broken that passes now",
+                    _ => "",
+                };
                 format!("{}{place}{what}", tool.id)
             });
         sections.push(("What must pass".to_owned(), bullets(tests.chain(tools))));

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use intentc_base::{Diagnostic, Diagnostics, Severity, quoted_list};
 use intentc_code::Bodies;
 use intentc_ir::TypedValue;
-use intentc_spec::contract::{Contract, Selector};
+use intentc_spec::contract::{Contract, Level, Selector};
 use intentc_spec::governance::ContractState;
 use intentc_store::RunId;
 use intentc_verify::tree::{self, Files};
@@ -35,7 +35,7 @@ pub enum Extent {
     Whole,
     /// Only the tests that the change reaches.
     Affected,
-    /// Those, and every test of the open contracts.
+    /// Those, and every test of the open tasks.
     AffectedAndOpen,
 }
 
@@ -114,8 +114,11 @@ impl Workspace {
         if extent == Extent::Whole {
             return Ok(HashSet::new());
         }
-        let is_kept =
-            |one: &&&Contract| extent == Extent::AffectedAndOpen && scope.corpus.state(one) == ContractState::Open;
+        let is_kept = |one: &&&Contract| {
+            extent == Extent::AffectedAndOpen
+                && one.level == Level::Task
+                && scope.corpus.state(one) == ContractState::Open
+        };
         let kept: Vec<&Selector> = scope.contracts.iter().filter(is_kept).flat_map(|one| one.selectors()).collect();
         let mut unaffected = self.unaffected(scope, survey)?;
         unaffected.retain(|selector| !kept.contains(selector));
