@@ -31,7 +31,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     corpus.records.sealed().count();
     shown(intentc_intake::Record::read(&at("knowledge/sources/a.toml")));
 
-    for requirement in corpus.knowledge.requirements.values() {
+    // No command rewrites a faulty document, or drafts from one.
+    for requirement in corpus.knowledge.requirements.values().filter(|one| !corpus.knowledge.faulty.contains(&one.id)) {
         let moved = Source::new("knowledge/requirements/a.md", requirement.text_with_status(Status::Rejected));
         let moved = &Knowledge::read(vec![moved]).requirements[0];
         assert_eq!((moved.status, moved.hash()), (Some(Status::Rejected), requirement.hash()));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use intentc_base::{Diagnostic, Source, decode};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Workspace};
 
 pub(crate) const MAX_BYTES: u64 = 64 << 20;
 
@@ -34,6 +34,25 @@ pub(crate) fn bytes(path: &Path, name: &str) -> Result<Vec<u8>> {
 /// Writes all of `text` or leaves the file as it was.
 pub fn write(path: &Path, text: &str) -> Result<()> {
     write_bytes(path, text.as_bytes())
+}
+
+/// The same, for a file that a person named as a command's output. A slip must not cost a database or a contract.
+pub fn write_output(path: &Path, text: &str) -> Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        drop(std::fs::File::open(path).and_then(|file| file.take(1000).read_to_end(&mut start)));
+    }
+    let is_guarded = || {
+        let real = path.canonicalize().ok()?;
+        Some(intentc_verify::is_guarded(real.strip_prefix(Workspace::root_of(&real)?).ok()?.to_str()?))
+    };
+    let (why, help) = match () {
+        _ if path.as_os_str() == "-" => ("is no file's name", "/dev/stdout is standard output"),
+        _ if start.contains(&0) => ("is not a text file, and would be overwritten", "name another file"),
+        _ if is_guarded() == Some(true) => ("is one of the workspace's own files", "name another file"),
+        _ => return write(path, text),
+    };
+    Err(Diagnostic::error("bad-output", format!("`{}` {why}", path.display())).help(help).into())
 }
 
 /// Writes every file, and deletes those with no text, or puts them all back as they were.

@@ -151,10 +151,16 @@ impl<'a> Scope<'a> {
         self.adapters.get(name).is_some_and(|adapter| adapter.role == Role::Verification)
     }
 
-    /// The policy's, the profiles' and the runners of the bound tests.
+    /// The policy's, the profiles' and the runners of the bound tests. With `all_tests`, every runner that is not optional.
     pub fn required(&self) -> BTreeSet<String> {
         let asked = self.policy.required.iter().chain(self.profiles().flat_map(|(_, profile)| &profile.required));
-        asked.cloned().chain(self.test_gates().flat_map(|gate| gate.runners().to_vec())).collect()
+        let is_needed =
+            |name: &&String| self.policy.all_tests && self.is_runner(name) && !self.policy.optional.contains(*name);
+        asked
+            .chain(self.adapters.keys().filter(is_needed))
+            .cloned()
+            .chain(self.test_gates().flat_map(|gate| gate.runners().to_vec()))
+            .collect()
     }
 
     /// Each with its provider.
@@ -202,9 +208,9 @@ impl<'a> Scope<'a> {
         [Gate::Harness { bound: Hash::of("harness", 1, &(base, bound)) }].into_iter().chain(forbidden).collect()
     }
 
-    /// Everything that has to run. With no contract to judge and no base, that is nothing.
+    /// Everything that has to run. With no contract to judge, no base and no `all_tests`, that is nothing.
     pub fn gates(&self) -> Vec<Gate> {
-        if self.contracts.is_empty() && self.base.is_none() {
+        if self.contracts.is_empty() && self.base.is_none() && !self.policy.all_tests {
             return Vec::new();
         }
         let of_contract = |contract: &&Contract| {

@@ -119,7 +119,7 @@ impl Workspace {
             let message = format!("run {} takes more than the {} MB that a file can", run.id, files::MAX_BYTES >> 20);
             return Err(Diagnostic::error("limit-exceeded", message).into());
         }
-        files::write(out, &text)?;
+        files::write_output(out, &text)?;
         Ok((run.id, hash))
     }
 }

@@ -135,7 +135,7 @@ fn conclusion(exit: Exit, verification: &Verification, extent: Extent) -> String
             )
         }
         (Exit::Done, ..) if passed == 0 => {
-            "No test ran: the accepted requirements are in the backlog, and unproven.".to_owned()
+            "No scenario was tested: the accepted requirements are in the backlog, and unproven.".to_owned()
         }
         (Exit::Done, Some(state), _) if state.execution == Execution::Verified => {
             format!(

@@ -33,7 +33,7 @@ pub fn intent(submission: &Submission, out: Option<&Path>) -> Result<Reply> {
     let Some(hash) = hash.filter(|_| reply.exit == Exit::Done) else { return Ok(reply) };
     if let Some(path) = out {
         let as_json = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("json"));
-        files::write(path, &if as_json { format!("{:#}\n", intent.to_json()) } else { intent.to_string() })?;
+        files::write_output(path, &if as_json { format!("{:#}\n", intent.to_json()) } else { intent.to_string() })?;
     }
     let hash = hash.short();
     Ok(reply.saying([match submission.request() {

@@ -46,3 +46,17 @@ fn doctests_and_programs_with_no_harness_count() {
     parcel.edit("tests/own.rs", "exit(7)", "exit(0)");
     parcel.passes();
 }
+
+#[test]
+fn they_run_with_no_contract_and_no_required_runner() {
+    let parcel = strict();
+    parcel.json(0, &["contract", "withdraw", CONTRACT]);
+    parcel.remove(CONTRACT);
+    parcel.json(0, &["req", "transition", "REQ-WEIGHT", "--to", "accepted", "--backlog"]);
+    parcel.set_policy("required = []\nall_tests = true");
+    assert!(parcel.text(0, &["verify"]).contains("1 test passed"));
+    parcel.add_failing_test();
+    parcel.commit();
+    parcel.fails("refuses_empty_parcel");
+    assert_names(&parcel.json(1, &["verify", "--base", "HEAD", "--no-contract"]), "refuses_empty_parcel");
+}

@@ -146,3 +146,17 @@ fn decisions_that_are_made_at_once_are_all_recorded() {
     assert!(moves > 0);
     assert_eq!(history.as_array().unwrap().len(), 1 + moves);
 }
+
+#[test]
+fn a_faulty_document_is_neither_rewritten_nor_drafted_from() {
+    for (old, new, cause) in
+        [("---\n## Problem", "## Problem", "no closing"), (SCENARIO, &*SCENARIO.repeat(2), "Heavy parcel")]
+    {
+        let parcel = Parcel::new();
+        parcel.edit(REQUIREMENT, old, new);
+        let text = parcel.read(REQUIREMENT);
+        assert_names(&parcel.json(1, &["req", "transition", "REQ-WEIGHT", "--to", "deprecated"]), cause);
+        assert_names(&parcel.json(1, &["contract", "draft", "REQ-WEIGHT"]), "gets no contract");
+        assert_eq!(parcel.read(REQUIREMENT), text);
+    }
+}

@@ -47,7 +47,7 @@ fn nesting_with_no_end() {
 
 #[test]
 fn too_many_steps_calls_or_bytes() {
-    let (shop, step) = (Sandbox::shop(), "lookup_order(order_id=OrderId(\"1\"))");
+    let (shop, step) = (Sandbox::shop(), "lookup_order(order_id=OrderId(\"4582\"))");
     let chain: String = (1..1_100).map(|n| format!("s{n} = {step} after s{}\n", n - 1)).collect();
     for (text, cause) in [
         (format!("{step}\n").repeat(10_001), "raise `steps`"),

@@ -20,7 +20,7 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Reply> {
         let graph = workspace.code_graph()?;
         if let Some(file) = &self.out {
-            files::write(file, &format!("{}\n", graph.to_json()))?;
+            files::write_output(file, &format!("{}\n", graph.to_json()))?;
         }
         let mut edges: BTreeMap<(u16, Provenance), usize> = BTreeMap::new();
         graph.edges.iter().for_each(|edge| *edges.entry((edge.provider, edge.provenance)).or_default() += 1);

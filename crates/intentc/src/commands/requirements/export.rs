@@ -50,7 +50,7 @@ impl Args {
         };
         workspace.refuse_to_overwrite_source(&file)?;
         // Without a BOM, Excel does not take CSV for UTF-8.
-        files::write(&file, &format!("{}{text}", if form == Form::Csv { "\u{feff}" } else { "" }))?;
+        files::write_output(&file, &format!("{}{text}", if form == Form::Csv { "\u{feff}" } else { "" }))?;
         Ok(reply.saying([format!("Wrote {} to {}", counted(count, "requirement"), file.display())]))
     }
 }

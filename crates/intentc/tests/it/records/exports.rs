@@ -237,3 +237,15 @@ fn a_value_too_deep_to_be_read_back_is_not_recorded() {
     folder.write("context.json", format!(r#"{{ "values": {{ "it": {{ "type": "any", "value": {deep} }} }} }}"#));
     assert_eq!(codes(&folder.json(1, &["run", "it.intent", "--context", "context.json"])), "limit-exceeded");
 }
+
+#[test]
+fn no_output_replaces_a_database_or_the_settings() {
+    let shop = Sandbox::shop();
+    let run = shop.json(0, &["run", "refund.intent", "--yes"]);
+    for command in [&["export", string(&run["run"])][..], &["check", "refund.intent"], &["code", "build"]] {
+        for file in ["shop.db", ".intentc/store.db", "intentc.toml", "-"] {
+            assert_eq!(codes(&shop.json(1, &[command, &["--out", file]].concat())), "bad-output");
+        }
+    }
+    assert_eq!((shop.refunds_and_mail(), export(&shop, &run)), ((1, 1), export(&shop, &run)));
+}
