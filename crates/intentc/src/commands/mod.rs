@@ -8,6 +8,7 @@ mod bundle;
 mod check;
 mod code;
 mod compile;
+mod completions;
 mod contract;
 mod diff;
 mod r#do;
@@ -86,6 +87,7 @@ pub enum Command {
     Serve(serve::Args),
     Worker(worker::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -128,6 +130,7 @@ impl Command {
             Command::Serve(args) => args.run(options),
             Command::Worker(args) => args.run(),
             Command::Doctor(args) => args.run(),
+            Command::Completions(args) => Ok(args.run()),
         }
     }
 
