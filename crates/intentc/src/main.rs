@@ -2,6 +2,8 @@
 
 mod commands;
 mod interrupts;
+#[cfg(test)]
+mod reference;
 mod reply;
 mod show;
 mod terminal;

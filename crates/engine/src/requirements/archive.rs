@@ -73,7 +73,9 @@ impl Workspace {
         let mut archived = Vec::new();
         for (contract, tests) in chosen.iter().zip(self.pins(&corpus, &chosen)?) {
             let (from, file) = (contract.source.name().to_owned(), resting_place(contract));
-            let reason = base.map(|reference| format!("judged against {reference}"));
+            let reason = base
+                .zip(fork.and_then(|fork| fork.commit.as_ref()))
+                .map(|(name, commit)| format!("judged against {name}, at {commit}"));
             let entry = Entry::new(Action::Archived, contract.hash, &by, &at, reason.as_deref());
             let settled = self.work_of(&scope, contract, &present.files)?;
             self.append(&mut records, &Subject::Contract(contract.id.clone()), [Entry { settled, tests, ..entry }])?;

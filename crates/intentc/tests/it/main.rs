@@ -20,6 +20,7 @@ mod library;
 mod lifecycle;
 mod limits;
 mod loopback;
+mod members;
 mod misreads;
 mod parcel;
 mod postage;

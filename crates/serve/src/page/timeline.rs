@@ -23,7 +23,7 @@ fn entry(entry: &Entry, label: &dyn Fn(usize) -> String) -> Markup {
                 @match outcome {
                     Outcome::Result(result) => { summary { (label(call.step)) " gave its result in " (took) } (value(result)) },
                     Outcome::Failure(failure) => {
-                        summary { (label(call.step)) " " (badge(&intentc_base::word_for(failure.kind))) " after " (took) }
+                        summary { (label(call.step)) " " (badge(intentc_base::word_for(failure.kind))) " after " (took) }
                         pre tabindex="0" { (failure.message) }
                     },
                 }
