@@ -49,7 +49,7 @@ class Model(BaseHTTPRequestHandler):
 
 def reply(folder: Path, binary: str, *args: str) -> dict[str, str]:
     members: dict[str, str] = json.loads(
-        subprocess.run([binary, *args, "--format=json"], cwd=folder, capture_output=True).stdout
+        subprocess.run([binary, *args, "--format=json"], cwd=folder, capture_output=True, check=False).stdout
     )
     return members
 
@@ -65,7 +65,11 @@ def requests(folder: Path, binary: str, size: int) -> Iterator[Step]:
     for name, priority in [("a", "low"), ("b", "high")]:
         steps = "".join(ticket.format(priority, n) for n in range(size))
         write(folder / f"{name}.intent", 'order = lookup_order(order_id=OrderId("4582"))\n' + steps)
-    yield from [("steps", "check a.intent", 0), ("steps", "compile a.intent", 0), ("steps", "diff a.intent b.intent", 0)]
+    yield from [
+        ("steps", "check a.intent", 0),
+        ("steps", "compile a.intent", 0),
+        ("steps", "diff a.intent b.intent", 0),
+    ]
     yield "steps", "run b.intent --yes", 0
     waiting = reply(folder, binary, "run", "a.intent")
     yield "steps", f"approve {waiting['hash']}", 0
@@ -74,7 +78,10 @@ def requests(folder: Path, binary: str, size: int) -> Iterator[Step]:
     yield "steps", f"answer {reply(folder, binary, 'run', 'a.intent')['run']} stop", 1
 
     case = f"request = '{REQUEST}'\nexpected = 'lookup_order(order_id=\"4582\")'\n"
-    write(folder / "suite.toml", "version = 1\n" + "".join(f"[[cases]]\nid = 'c{n}'\n{case}" for n in range(size // 10)))
+    write(
+        folder / "suite.toml",
+        "version = 1\n" + "".join(f"[[cases]]\nid = 'c{n}'\n{case}" for n in range(max(1, size // 10))),
+    )
     yield "cases", "eval suite.toml", 0
 
     write(folder / "one.intent", 'lookup_order(order_id=OrderId("4582"))')
@@ -85,8 +92,9 @@ def requests(folder: Path, binary: str, size: int) -> Iterator[Step]:
     schema = {"type": "object", "properties": {"name": {"type": "string"}, "count": {"type": "integer"}}}
     tools = [{"name": f"tool_{n}", "description": f"Tend plot {n}.", "inputSchema": schema} for n in range(size)]
     write(folder / "tools.json", json.dumps(tools))
-    write(folder / "more.toml", "".join(f"[operations.more_{n}]\nparams.order = 'Order'\n" for n in range(size)))
-    for line in ["import tools.json", "add more.toml", "list", "check", "coverage --no-parse"]:
+    more = "".join(f"[operations.more_{n}]\nparams.order = 'Order'\n" for n in range(size))
+    write(folder / "more.toml", "backend = 'shop'\n" + more)
+    for line in ["add more.toml", "coverage --no-parse", "import tools.json", "list", "check"]:
         yield "operations", f"vocab {line}", 0
     yield from [("operations", f"parse '{REQUEST}'", 0), ("operations", f"do '{REQUEST}'", 0)]
     yield "operations", f"save {reply(folder, binary, 'do', REQUEST)['run']} --example", 0
@@ -103,7 +111,9 @@ def requirements(folder: Path, binary: str, size: int) -> Iterator[Step]:
     for n in range(size):
         earlier = [f"REQ-N{n // 2}"] if n else []
         write(folder / f"knowledge/requirements/req-n{n}.md", requirement(f"REQ-N{n}", scenario(n), earlier))
-        write(folder / f"src/part{n}.py", f"from part{n // 2} import *\ndef weigh{n}(g):\n    return weigh{n // 2}(g)\n")
+        write(
+            folder / f"src/part{n}.py", f"from part{n // 2} import *\ndef weigh{n}(g):\n    return weigh{n // 2}(g)\n"
+        )
         write(folder / f"tests/test_{n}.py", f"from part{n} import *\ndef test_n{n}():\n    assert weigh{n}(1)\n")
         write(
             folder / f"specs/task-n{n}.spec.md",

@@ -54,5 +54,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Banned { fragment: first.to_owned(), rule: String::new() }.lines_in(rest);
     let selector = Selector { test: first.to_owned(), package: None };
     let names: Vec<String> = rest.split(['\n', ':']).take(8).map(str::to_owned).collect();
-    (selector.may_be_in(rest), selector.names_case(&names, "[1]"), selector.names_definition(&names));
+    (selector.may_be_in(rest), selector.case_matcher()(&names, "[1]"), selector.names_definition(&names));
 });

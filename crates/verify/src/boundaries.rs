@@ -1,5 +1,7 @@
 //! Whether a change stays inside its contracts' boundaries.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use intentc_base::{Hash, quoted_list};
 use intentc_code::wiki;
@@ -31,12 +33,34 @@ pub fn tree_hash(files: &Files) -> Hash {
     Hash::of("tree", 1, &files.iter().filter(|(path, _)| !is_guarded(path)).collect::<Vec<_>>())
 }
 
+/// How the tree differs from a base. Any number of contracts may be judged by one.
+pub struct Delta {
+    pub before: Files,
+    /// The paths that differ, but for those that are guarded.
+    pub changed: Vec<String>,
+    /// Those that are as a contract left them which was archived since the base. They were judged then.
+    settled: HashSet<String>,
+}
+
+impl Delta {
+    pub(crate) fn new(before: Files, now: &Files, scope: &Scope) -> Delta {
+        let (guarded, changed): (Vec<&str>, Vec<&str>) =
+            differences(&before, now).into_iter().partition(|path| is_guarded(path));
+        let archived = guarded.into_iter().filter_map(|path| scope.corpus.records.get(&Subject::of_path(path)?));
+        let left = archived.flat_map(|record| &record.entries).flat_map(|entry| &entry.settled);
+        let settled = left.filter(|(path, id)| *id == now.get(*path).map_or("", String::as_str));
+        let (changed, settled) =
+            (changed.into_iter().map(str::to_owned).collect(), settled.map(|(path, _)| path.clone()).collect());
+        Delta { before, changed, settled }
+    }
+}
+
 impl Scope<'_> {
     /// `is_source` says whether a path is a document that requirements were imported from.
     pub(crate) fn judge_change(
         &self,
         contract: &Contract,
-        before: &Files,
+        Delta { before, changed, settled }: &Delta,
         now: &Files,
         is_source: &dyn Fn(&str) -> bool,
         symbols: Option<&SymbolBounds>,
@@ -45,23 +69,10 @@ impl Scope<'_> {
         else {
             return Evidence::new(Outcome::Error, "the policy's paths cannot be read");
         };
-        let changed = differences(before, now);
-        // The work of a contract that was archived since the base was judged then, as long as it is as that left it.
-        let archived = changed.iter().filter_map(|path| self.corpus.records.get(&Subject::of_path(path)?));
-        let settled: Vec<_> = archived
-            .flat_map(|record| &record.entries)
-            .map(|entry| &entry.settled)
-            .filter(|settled| !settled.is_empty())
-            .collect();
-        let is_settled = |path: &str| {
-            // A branch writes its own records, so none of them outweighs the policy of a base that was named.
-            let is_off_limits = self.base.is_some() && forbidden.covering(path).is_some();
-            !is_off_limits
-                && settled
-                    .iter()
-                    .any(|files| files.get(path).is_some_and(|id| id == now.get(path).map_or("", String::as_str)))
-        };
-        let judged: Vec<&str> = changed.into_iter().filter(|path| !is_guarded(path) && !is_settled(path)).collect();
+        // A branch writes its own records, so none of them outweighs the policy of a base that was named.
+        let is_settled =
+            |path: &str| settled.contains(path) && (self.base.is_none() || forbidden.covering(path).is_none());
+        let judged: Vec<&str> = changed.iter().map(String::as_str).filter(|path| !is_settled(path)).collect();
         let finding = |path: &&str| {
             let cause = self.objection(
                 contract,

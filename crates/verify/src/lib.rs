@@ -30,7 +30,7 @@ mod trial;
 mod watched;
 
 pub use axes::{Execution, Liveness, RequirementState};
-pub use boundaries::{ARCHIVE_SUMMARY, CONFIG_FILE, is_guarded, tree_hash};
+pub use boundaries::{ARCHIVE_SUMMARY, CONFIG_FILE, Delta, is_guarded, tree_hash};
 pub use check::{Check, CheckKind, Conclusion, Verdict};
 pub use gaps::scenarios_claimed;
 pub use gate::{Gate, Proof, Proofs, lower, vocabulary};

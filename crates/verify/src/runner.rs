@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::providers::{Asked, Evidence, Finding, Outcome, Providers, Site, Task};
 use crate::tree::{Files, Repository};
-use crate::{Gate, Scope, Survey, SymbolBounds, is_guarded, regressions, run_test};
+use crate::{Delta, Gate, Scope, Survey, SymbolBounds, is_guarded, regressions, run_test};
 
 /// How many places a banned fragment is reported at.
 const MAX_FINDINGS: usize = 100;
@@ -161,14 +161,14 @@ impl GateRunner<'_> {
         Ok(())
     }
 
-    fn judge(&self, contract: &Contract, base: &Base, before: &Files) -> Result<Evidence, Diagnostic> {
+    fn judge(&self, contract: &Contract, base: &Base, delta: &Delta) -> Result<Evidence, Diagnostic> {
         let is_source = |path: &str| self.sources.contains(path);
         let open: Vec<&Contract> = self.scope.tasks.iter().chain(&self.scope.projects).copied().collect();
-        self.refuse_symbols_as_paths(contract, before)?;
+        self.refuse_symbols_as_paths(contract, &delta.before)?;
         let names_symbols = open.iter().any(|one| !one.allowed_symbols.is_empty() || !one.forbidden_symbols.is_empty());
         let change = if names_symbols { self.survey.change_since(base)? } else { None };
         let symbols = change.as_ref().map(|change| SymbolBounds::new(change, &open)).transpose()?;
-        Ok(self.scope.judge_change(contract, before, self.files, &is_source, symbols.as_ref()))
+        Ok(self.scope.judge_change(contract, delta, self.files, &is_source, symbols.as_ref()))
     }
 
     fn boundaries(&self, id: &ContractId) -> Evidence {
@@ -178,8 +178,8 @@ impl GateRunner<'_> {
         };
         let contract = &self.scope.corpus.contracts.contracts[id];
         let name_one = "name the commit that the work began from with `intentc verify --base REF`";
-        let (repository, base) = match (self.repository, self.scope.base_of(contract)) {
-            (Some(repository), Some(base)) => (repository, base),
+        let base = match (self.repository, self.scope.base_of(contract)) {
+            (Some(_), Some(base)) => base,
             (None, _) => {
                 return unchecked(
                     "the workspace is not in a git repository",
@@ -193,9 +193,9 @@ impl GateRunner<'_> {
                 );
             }
         };
-        match repository.files_at(base) {
-            Ok(Some(before)) => self
-                .judge(contract, base, &before)
+        match self.survey.files_since(base, self.scope) {
+            Ok(Some(delta)) => self
+                .judge(contract, base, &delta)
                 .unwrap_or_else(|fault| unchecked(&fault.message, fault.help.as_deref().unwrap_or(name_one))),
             Ok(None) => unchecked("a squash, a rebase or a shallow clone has lost the contract's base", name_one),
             Err(fault) => unchecked(&fault.message, name_one),

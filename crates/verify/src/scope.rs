@@ -35,8 +35,8 @@ impl<'a> Scope<'a> {
     pub fn new(corpus: &'a Corpus, policy: &'a Policy, named: Option<&[&Contract]>, base: Option<Base>) -> Scope<'a> {
         let all = || corpus.contracts.contracts.values().filter(|contract| is_in_force(corpus, contract));
         let is_partial = named.is_some();
-        let is_named =
-            |contract: &Contract| named.is_none_or(|named| named.iter().any(|named| named.id == contract.id));
+        let named: Option<HashSet<_>> = named.map(|named| named.iter().map(|one| &one.id).collect());
+        let is_named = |contract: &Contract| named.as_ref().is_none_or(|named| named.contains(&contract.id));
         let open = corpus.contracts.contracts.values().filter(|contract| corpus.state(contract) == ContractState::Open);
         let (mut tasks, projects): (Vec<_>, Vec<_>) = open.partition(|contract| contract.level == Level::Task);
         // Against a named base, a change is judged by the contracts that it claims alone.

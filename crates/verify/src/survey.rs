@@ -9,19 +9,20 @@ use intentc_code::{Change, Graph, Node};
 use intentc_spec::contract::Symbol;
 use intentc_spec::governance::Base;
 
-use crate::is_guarded;
 use crate::tree::{Files, Repository, differences};
+use crate::{Delta, Scope, is_guarded};
 
 pub struct Survey<'a> {
     pub binder: Binder<'a>,
     repository: Option<&'a Repository>,
     files: &'a Files,
     changes: Mutex<BTreeMap<Base, Option<Arc<Change<'a>>>>>,
+    deltas: Mutex<BTreeMap<Base, Option<Arc<Delta>>>>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph, repository: Option<&'a Repository>, files: &'a Files) -> Survey<'a> {
-        Survey { binder: Binder::new(graph), repository, files, changes: Mutex::default() }
+        Survey { binder: Binder::new(graph), repository, files, changes: Mutex::default(), deltas: Mutex::default() }
     }
 
     /// `None` outside a repository, or if the base is lost.
@@ -31,6 +32,16 @@ impl<'a> Survey<'a> {
             changes.insert(base.clone(), self.compare(base)?.map(Arc::new));
         }
         Ok(changes[base].clone())
+    }
+
+    /// The same, of files.
+    pub fn files_since(&self, base: &Base, scope: &Scope) -> Result<Option<Arc<Delta>>, Diagnostic> {
+        let mut deltas = self.deltas.lock().unwrap_or_else(PoisonError::into_inner);
+        if !deltas.contains_key(base) {
+            let before = self.repository.map(|repository| repository.files_at(base)).transpose()?.flatten();
+            deltas.insert(base.clone(), before.map(|before| Arc::new(Delta::new(before, self.files, scope))));
+        }
+        Ok(deltas[base].clone())
     }
 
     fn compare(&self, base: &Base) -> Result<Option<Change<'a>>, Diagnostic> {

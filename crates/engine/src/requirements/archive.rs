@@ -6,8 +6,8 @@ use intentc_base::{Diagnostic, Diagnostics};
 use intentc_spec::ContractId;
 use intentc_spec::contract::{Contract, Level, Shelf};
 use intentc_spec::governance::{Action, ContractState, Entry, Subject};
-use intentc_verify::tree::{Files, differences};
-use intentc_verify::{ARCHIVE_SUMMARY, Check, ContractVerdict, Scope, Survey, SymbolBounds, Verdict, is_guarded};
+use intentc_verify::tree::Files;
+use intentc_verify::{ARCHIVE_SUMMARY, Check, ContractVerdict, Scope, Survey, SymbolBounds, Verdict};
 use serde::Serialize;
 
 use crate::{Result, Workspace, files};
@@ -70,23 +70,26 @@ impl Workspace {
             true => self.read(ARCHIVE_SUMMARY)?.text().to_owned(),
             false => "# Archived contracts\n".to_owned(),
         };
-        let mut archived = Vec::new();
-        for (contract, tests) in chosen.iter().zip(self.pins(&corpus, &chosen)?) {
+        let graph = self.code_graph()?;
+        let survey = Survey::new(&graph, self.repository()?, &present.files);
+        let close = |(contract, tests): (&&Contract, _)| {
             let (from, file) = (contract.source.name().to_owned(), resting_place(contract));
             let reason = base
                 .zip(fork.and_then(|fork| fork.commit.as_ref()))
                 .map(|(name, commit)| format!("judged against {name}, at {commit}"));
             let entry = Entry::new(Action::Archived, contract.hash, &by, &at, reason.as_deref());
-            let settled = self.work_of(&scope, contract, &present.files)?;
+            let settled = Workspace::work_of(&scope, &survey, contract, &present.files)?;
             self.append(&mut records, &Subject::Contract(contract.id.clone()), [Entry { settled, tests, ..entry }])?;
             summary += &summarise(contract, &judge.contract(contract), &file, &format!("{at}, by {by}"));
-            files::write(&self.root.join(ARCHIVE_SUMMARY), &summary)?;
             let moved = std::fs::create_dir_all(self.root.join(FOLDER))
                 .and_then(|()| std::fs::rename(self.root.join(&from), self.root.join(&file)));
             moved.map_err(|fault| files::unwritable(file.as_ref(), &fault))?;
-            archived.push(Archived { id: contract.id.clone(), from, file });
-        }
-        Ok(archived)
+            Ok(Archived { id: contract.id.clone(), from, file })
+        };
+        let archived: Result<Vec<Archived>> = chosen.iter().zip(self.pins(&corpus, &chosen)?).map(close).collect();
+        // It tells of those that were closed, even if a later one could not be.
+        files::write(&self.root.join(ARCHIVE_SUMMARY), &summary)?;
+        archived
     }
 
     fn occupied(&self, contract: &Contract) -> Option<Diagnostic> {
@@ -96,26 +99,18 @@ impl Workspace {
     }
 
     /// The files that changed inside the contract's own boundaries, as they are now.
-    fn work_of(&self, scope: &Scope, contract: &Contract, now: &Files) -> Result<BTreeMap<String, String>> {
-        let before = self
-            .repository()?
-            .zip(scope.base_of(contract))
-            .map(|(repository, base)| repository.files_at(base))
-            .transpose()?
-            .flatten();
-        let graph = (!contract.allowed_symbols.is_empty()).then(|| self.code_graph()).transpose()?;
-        let change = match graph.as_ref().zip(scope.base_of(contract)) {
-            Some((graph, base)) => Survey::new(graph, self.repository()?, now).change_since(base)?,
-            None => None,
-        };
+    fn work_of(scope: &Scope, survey: &Survey, contract: &Contract, now: &Files) -> Result<BTreeMap<String, String>> {
+        let Some(base) = scope.base_of(contract) else { return Ok(BTreeMap::new()) };
+        let delta = survey.files_since(base, scope)?;
+        let change = if contract.allowed_symbols.is_empty() { None } else { survey.change_since(base)? };
         let symbols = change.as_ref().map(|change| SymbolBounds::new(change, &[contract])).transpose()?;
         let is_own = |path: &&str| {
             let is_allowed = !contract.limits_changes()
                 || contract.allowed.covering(path).is_some()
                 || symbols.as_ref().is_some_and(|symbols| symbols.allows_some_of(contract, path));
-            is_allowed && !is_guarded(path) && contract.forbidden.covering(path).is_none()
+            is_allowed && contract.forbidden.covering(path).is_none()
         };
-        let changed = before.iter().flat_map(|before| differences(before, now)).filter(is_own);
+        let changed = delta.iter().flat_map(|delta| &delta.changed).map(String::as_str).filter(is_own);
         Ok(changed.map(|path| (path.to_owned(), now.get(path).cloned().unwrap_or_default())).collect())
     }
 }

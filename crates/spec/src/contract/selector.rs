@@ -64,15 +64,18 @@ impl Selector {
         readings
     }
 
-    /// Whether it names a case that a runner reported, and if so how many of the names around it are left unsaid.
+    /// A function that says whether it names a case that a runner reported, and if so how many of the names around it are left unsaid.
     /// `case` is what follows a parameterised test's name, such as `[2-3]` or `/empty`.
-    pub fn names_case(&self, names: &[String], case: &str) -> Option<usize> {
-        let fits_last = |wanted: &str, name: &str| {
-            let is_case =
-                |rest: &str| case.strip_prefix(rest).is_some_and(|left| left.is_empty() || left.starts_with('/'));
-            fills(wanted, name) || wanted.strip_prefix(name).is_some_and(is_case)
-        };
-        self.unsaid(names, fills, fits_last)
+    pub fn case_matcher(&self) -> impl Fn(&[String], &str) -> Option<usize> + use<> {
+        let readings = self.readings();
+        move |names, case| {
+            let fits_last = |wanted: &str, name: &str| {
+                let is_case =
+                    |rest: &str| case.strip_prefix(rest).is_some_and(|left| left.is_empty() || left.starts_with('/'));
+                fills(wanted, name) || wanted.strip_prefix(name).is_some_and(is_case)
+            };
+            Selector::unsaid(&readings, names, fills, fits_last)
+        }
     }
 
     /// Whether it names a test as it is written, or one of its cases.
@@ -81,16 +84,17 @@ impl Selector {
         let is_case = |wanted: &str, name: &str| {
             !name.contains(' ') && wanted.strip_prefix(name).is_some_and(|case| case.starts_with(['[', '(', '/']))
         };
-        self.unsaid(names, fits, |wanted, name| fits(wanted, name) || is_case(wanted, name)).is_some()
+        Selector::unsaid(&self.readings(), names, fits, |wanted, name| fits(wanted, name) || is_case(wanted, name))
+            .is_some()
     }
 
     fn unsaid(
-        &self,
+        readings: &[Vec<String>],
         names: &[String],
         fits: impl Fn(&str, &str) -> bool,
         fits_last: impl Fn(&str, &str) -> bool,
     ) -> Option<usize> {
-        self.readings().iter().find_map(|reading| {
+        readings.iter().find_map(|reading| {
             let unsaid = names.len().checked_sub(reading.len())?;
             let mut pairs = reading.iter().zip(&names[unsaid..]).rev();
             let (wanted, name) = pairs.next()?;

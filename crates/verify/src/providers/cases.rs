@@ -79,13 +79,14 @@ impl Cases {
             case.may_be_in_file_of(selector) && selector.package.as_ref().is_none_or(|name| is_in(case, name))
         };
         let mut tests = BTreeMap::<_, Vec<&Case>>::new();
-        for case in self.tests().filter(in_scope) {
-            if let Some(unsaid) = selector.names_case(&case.names, &case.case) {
+        let names_case = selector.case_matcher();
+        for case in self.tests() {
+            if let Some(unsaid) = names_case(&case.names, &case.case).filter(|_| in_scope(&case)) {
                 tests.entry((case.place(), &case.names[..unsaid])).or_default().push(case);
             }
         }
         let (wanted, tests) = (&selector.test, Vec::from_iter(tests.into_values()));
-        let unloaded: Vec<&Case> = self.0.iter().filter(in_scope).filter(|case| !case.is_test()).collect();
+        let unloaded: Vec<&Case> = self.0.iter().filter(|case| !case.is_test()).filter(in_scope).collect();
         match &tests[..] {
             [cases] => Evidence { test: Some(cases[0].describe()), ..verdict(wanted, cases) },
             [] if !unloaded.is_empty() => {
