@@ -140,7 +140,7 @@ mod tests {
 
     fn names(test: &str, names: &[&str], case: &str) -> bool {
         let names: Vec<String> = names.iter().map(|name| (*name).to_owned()).collect();
-        Selector { test: test.to_owned(), package: None }.names_case(&names, case).is_some()
+        Selector { test: test.to_owned(), package: None }.case_matcher()(&names, case).is_some()
     }
 
     #[test]
