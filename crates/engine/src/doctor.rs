@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics};
+use intentc_process::Program;
 use serde::Serialize;
 
 use crate::config::ModelConfig;
@@ -95,6 +96,9 @@ impl Workspace {
     fn verification_checkups(&self) -> Vec<Checkup> {
         let git = self.repository().map(|repository| match repository {
             Some(_) => (Health::Ok, "a repository".to_owned()),
+            None if Program::new("git").args(["--version"]).run().is_err() => {
+                (Health::Absent, "not installed, so boundaries cannot be checked; install git".to_owned())
+            }
             None => (Health::Absent, "no repository, so boundaries cannot be checked; run `git init`".to_owned()),
         });
         let adapters = self.config.verify.adapters();

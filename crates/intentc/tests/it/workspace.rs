@@ -59,3 +59,10 @@ fn doctor_names_what_is_missing() {
     assert_eq!(each(&checks, "name"), "processor workspace vocabulary store model backend shop");
     assert_eq!(each(&checks, "status"), "ok ok ok ok unavailable ok");
 }
+
+#[test]
+fn doctor_names_each_missing_program_and_how_to_get_it() {
+    let parcel = crate::parcel::Parcel::new();
+    let said = json(4, parcel.command(&["doctor", "--format", "json"]).env("PATH", "")).to_string();
+    assert!(said.contains("install git") && said.contains("install Rust"), "{said}");
+}
