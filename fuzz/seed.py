@@ -10,8 +10,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CRATES = {
+    "code": "code",
     "documents": "intake",
     "imports": "import",
+    "indexes": "code",
     "intents": "ir",
     "reports": "parse",
     "specs": "spec",
