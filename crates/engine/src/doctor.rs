@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use intentc_base::{Diagnostic, Diagnostics};
-use intentc_process::Program;
+use intentc_verify::tree::is_git_installed;
 use serde::Serialize;
 
 use crate::config::ModelConfig;
@@ -96,7 +96,7 @@ impl Workspace {
     fn verification_checkups(&self) -> Vec<Checkup> {
         let git = self.repository().map(|repository| match repository {
             Some(_) => (Health::Ok, "a repository".to_owned()),
-            None if Program::new("git").args(["--version"]).run().is_err() => {
+            None if !is_git_installed(&self.root) => {
                 (Health::Absent, "not installed, so boundaries cannot be checked; install git".to_owned())
             }
             None => (Health::Absent, "no repository, so boundaries cannot be checked; run `git init`".to_owned()),

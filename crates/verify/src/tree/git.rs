@@ -114,6 +114,10 @@ impl Git {
     }
 }
 
+pub fn is_git_installed(folder: &Path) -> bool {
+    Git::new(folder, "version", &[]).finish().is_ok()
+}
+
 pub(super) fn failed(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("git-failed", message)
 }

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use entry::Mode;
 pub(crate) use git::REDIRECTIONS;
+pub use git::is_git_installed;
 pub use repository::Repository;
 pub use snapshot::{list, snapshot};
 pub use writing::Checkout;
